@@ -1,0 +1,79 @@
+// Package chart describes charts as data and draws them in one house style.
+package chart
+
+import "fmt"
+
+// Chart is a plot of some series, or a grid of smaller charts.
+type Chart struct {
+	Title     string
+	Caption   string // how to read it; also what a screen reader or a terminal gets
+	Simulated bool   // says so beside the title, wherever the picture ends up
+	X, Y      Axis
+	Series    []Series // later ones are drawn on top
+	Rules     []Rule
+	Panels    []*Chart // drawn three to a row, in place of the series
+}
+
+// Axis is a scale. Its range is the data's, unless Min and Max differ.
+type Axis struct {
+	Label    string
+	Min, Max float64
+	Percent  bool     // label fractions as percentages
+	Names    []string // label positions 0, 1, ... with these; on Y, from the top down
+}
+
+// Mark is the way a series is drawn.
+type Mark uint8
+
+// The marks.
+const (
+	Points  Mark = iota
+	Line         // through the points in order
+	Bars         // from 0 up to Y, as wide as the X values are apart
+	Band         // shaded from Low up to High along X
+	XRanges      // points with a line from Low to High across
+	YRanges      // points with a line from Low up to High
+)
+
+// Colour is a role in a palette that colour-blind readers can tell apart.
+type Colour uint8
+
+// The colours.
+const (
+	Primary   Colour = iota // blue
+	Highlight               // vermilion, for what the finding is about
+	Muted                   // grey, for context
+	Secondary               // green
+)
+
+// Series is one set of values. Points that are not finite are left out.
+type Series struct {
+	Name      string // in the legend, unless empty
+	Mark      Mark
+	Colour    Colour
+	X, Y      []float64
+	Low, High []float64 // for Band, XRanges and YRanges
+}
+
+// Rule is a dashed reference line across the whole chart.
+type Rule struct {
+	Name     string // in the legend, unless empty
+	At       float64
+	Vertical bool
+	Colour   Colour
+}
+
+// String describes the chart where it cannot be drawn.
+func (c *Chart) String() string {
+	if c.Caption == "" {
+		return fmt.Sprintf("[Chart: %s]", c.heading())
+	}
+	return fmt.Sprintf("[Chart: %s. %s]", c.heading(), c.Caption)
+}
+
+func (c *Chart) heading() string {
+	if c.Simulated {
+		return c.Title + " (simulated data)"
+	}
+	return c.Title
+}

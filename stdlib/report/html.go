@@ -1,0 +1,33 @@
+package report
+
+import (
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"strings"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+)
+
+//go:embed report.html
+var fragmentSource string
+
+var fragment = template.Must(template.New("report").Funcs(template.FuncMap{
+	"grids":   (*Report).grids,
+	"picture": picture,
+}).Parse(fragmentSource))
+
+// HTML writes the report as a fragment for a notebook or a page. It sets no
+// colours, so that it follows the host's theme, and it uses only what Jupyter
+// keeps in a notebook that is not trusted.
+func (r *Report) HTML() string {
+	var out strings.Builder
+	if err := fragment.Execute(&out, r); err != nil {
+		panic(err) // the template is fixed and the writer cannot fail
+	}
+	return out.String()
+}
+
+func picture(c *chart.Chart) template.URL {
+	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(c.SVG())))
+}
