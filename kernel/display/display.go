@@ -18,9 +18,8 @@ import (
 type MIMEMap = map[string]any
 
 // Data is one output in all the forms it has; the front end picks the richest
-// that it can show. Outputs with the same Transient["display_id"] replace each
-// other. Data is an alias, so that other packages can make one without
-// importing this one.
+// that it can show. Data is an alias, so that other packages can make one
+// without importing this one.
 type Data = struct {
 	Data      MIMEMap
 	Metadata  MIMEMap
@@ -84,6 +83,13 @@ func File(mimeType, path string) Data {
 
 // MIME joins ready-made forms of an output and their metadata.
 func MIME(data, metadata MIMEMap) Data { return Data{Data: data, Metadata: metadata} }
+
+// WithID shows a value in place of every earlier output with the same id.
+func WithID(id string, value any) Data {
+	data := Auto(value)
+	data.Transient = MIMEMap{"display_id": id}
+	return data
+}
 
 // MakeData shows data as the given MIME type, with a plain form for terminals.
 func MakeData(mimeType string, data any) Data {
