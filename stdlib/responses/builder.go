@@ -73,6 +73,9 @@ func (b *Builder) Set(system, item, number int, cell Cell) error {
 	if number < 0 || number > MaxRun {
 		return fmt.Errorf("run %d is out of range; number the runs 1, 2, 3 and so on", number)
 	}
+	if cell.empty() {
+		return nil
+	}
 	index, ok := findRun(b.runs[system], number)
 	if !ok {
 		b.runs[system] = slices.Insert(b.runs[system], index, run{number: number})

@@ -67,6 +67,8 @@ func Unscored(status Status) Cell {
 	return Cell{Status: status, Score: math.NaN(), Cost: math.NaN()}
 }
 
+func (c Cell) empty() bool { return c.Status == NotRun && math.IsNaN(c.Cost) }
+
 func (c Cell) check() error {
 	switch {
 	case c.Cost < 0 || math.IsInf(c.Cost, 0):

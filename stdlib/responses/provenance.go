@@ -11,6 +11,7 @@ type Provenance struct {
 	Simulated  bool     `json:"simulated"`            // no real system produced these results
 	Credit     string   `json:"credit,omitempty"`     // the makers and their licence
 	Files      []File   `json:"files,omitempty"`      // what was read
+	Layout     string   `json:"layout,omitempty"`     // how the reader understood it
 	Notes      []string `json:"notes,omitempty"`      // what the reader assumed or set aside
 	Selections []string `json:"selections,omitempty"` // in the order applied
 }

@@ -56,7 +56,9 @@ func (r *row) set(item int, cell Cell) {
 func (r *row) take(items []int) row {
 	taken := row{status: make([]Status, 0, len(items))}
 	for to, from := range items {
-		taken.set(to, r.cell(from))
+		if cell := r.cell(from); !cell.empty() {
+			taken.set(to, cell)
+		}
 	}
 	return taken
 }

@@ -28,7 +28,9 @@ func (m *Responses) KeepItems(items []int, reason string) *Responses {
 	kept.runs = make([][]run, len(m.runs))
 	for system, runs := range m.runs {
 		for _, r := range runs {
-			kept.runs[system] = append(kept.runs[system], run{number: r.number, row: r.take(items)})
+			if taken := r.take(items); len(taken.status) > 0 {
+				kept.runs[system] = append(kept.runs[system], run{number: r.number, row: taken})
+			}
 		}
 	}
 	return kept

@@ -1,0 +1,152 @@
+package formats
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// The delimiter and the header are looked for in this many rows.
+const rowsSniffed = 30
+
+type record struct {
+	line   int
+	fields []string
+}
+
+func (r record) filled() int {
+	count := 0
+	for _, field := range r.fields {
+		if field != "" {
+			count++
+		}
+	}
+	return count
+}
+
+func readCSV(ctx context.Context, content []byte) (*sheet, error) {
+	text, err := decodeText(content)
+	if err != nil {
+		return nil, err
+	}
+	records, err := readRecords(ctx, text, sniffDelimiter(ctx, text), -1)
+	if err != nil {
+		return nil, err
+	}
+	if len(records) == 0 {
+		return nil, errors.New("the file is blank; it needs a header and at least one row")
+	}
+	s := &sheet{untyped: true, lines: []int{}}
+	start := headerRow(records)
+	if start > 0 {
+		s.notef("%s above the header on line %d %s skipped.", words.Count(start, "line"), records[start].line, words.Agree(start, "was", "were"))
+	}
+	return s, s.fill(records[start], records[start+1:])
+}
+
+// readRecords returns up to limit rows that are not blank, or all for -1.
+func readRecords(ctx context.Context, text string, delimiter rune, limit int) ([]record, error) {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = delimiter, -1, delimiter != '\t'
+	var records []record
+	for len(records) != limit {
+		if err := interrupted(ctx, len(records)); err != nil {
+			return nil, err
+		}
+		fields, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if malformed := (*csv.ParseError)(nil); errors.As(err, &malformed) {
+			return records, fmt.Errorf(`line %d: %w; put the whole value in quotes, and write a quote inside it as ""`, malformed.StartLine, malformed.Err)
+		}
+		for i, field := range fields {
+			fields[i] = unguard(strings.TrimFunc(field, isPadding))
+		}
+		line, _ := reader.FieldPos(0)
+		if r := (record{line, fields}); r.filled() > 0 {
+			records = append(records, r)
+		}
+	}
+	return records, nil
+}
+
+func isPadding(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
+
+// sniffDelimiter picks the delimiter that splits the most rows as it splits
+// the header. Commas come last, since they also mark decimals.
+func sniffDelimiter(ctx context.Context, text string) rune {
+	best, mostRows := ',', 0
+	for _, delimiter := range "\t;|," {
+		records, _ := readRecords(ctx, text, delimiter, rowsSniffed) // a wrong delimiter may well fail
+		if len(records) == 0 {
+			continue
+		}
+		width, rows := len(records[headerRow(records)].fields), 0
+		for _, r := range records {
+			if width > 1 && len(r.fields) == width {
+				rows++
+			}
+		}
+		if rows > mostRows {
+			best, mostRows = delimiter, rows
+		}
+	}
+	return best
+}
+
+// headerRow skips titles and comments, which fill few cells.
+func headerRow(records []record) int {
+	sample := records[:min(len(records), rowsSniffed)]
+	var counts []int
+	for _, r := range sample {
+		counts = append(counts, r.filled())
+	}
+	slices.Sort(counts)
+	usual := counts[len(counts)/2]
+	return max(0, slices.IndexFunc(sample, func(r record) bool {
+		comment := strings.HasPrefix(r.fields[0], "#") && len(r.fields[0]) > 1 && r.filled() < usual
+		return !comment && 2*r.filled() > usual
+	}))
+}
+
+func (s *sheet) fill(header record, records []record) error {
+	width := len(header.fields)
+	if err := checkSize(int64(len(records)), int64(width)); err != nil {
+		return err
+	}
+	// Files joined end to end repeat their header.
+	records = slices.DeleteFunc(records, func(r record) bool { return slices.Equal(r.fields, header.fields) })
+	for width > 0 && header.fields[width-1] == "" {
+		width--
+	}
+	for _, r := range records {
+		if len(r.fields) < width || (record{fields: r.fields[width:]}).filled() > 0 {
+			return fmt.Errorf("line %d has %s but the header on line %d has %d; give every row one value per column, quote values that hold the delimiter, and remove any notes",
+				r.line, words.Count(len(r.fields), "value"), header.line, width)
+		}
+		s.lines = append(s.lines, r.line)
+	}
+
+	var columns []table.Column
+	texts := make([]string, len(records))
+	for i, name := range header.fields[:width] {
+		for row, r := range records {
+			texts[row] = r.fields[i]
+		}
+		if name != "" || (record{fields: texts}).filled() > 0 {
+			columns = append(columns, table.Texts(name, texts))
+		}
+	}
+	var err error
+	s.Table, err = table.New(columns...)
+	return err
+}

@@ -1,0 +1,162 @@
+package formats
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// A layout is one way that a table can hold responses.
+type layout interface {
+	fmt.Stringer
+	// fill adds the table's cells, and returns the metadata of systems and of items.
+	fill(ctx context.Context, b *responses.Builder) (systems, items *table.Table, err error)
+}
+
+func (s *sheet) responses(ctx context.Context, options Options) (*responses.Responses, error) {
+	if s.Len() == 0 {
+		return nil, errors.New("there is a header but no rows; add the results under it")
+	}
+	l, err := s.layout(options)
+	if err != nil {
+		return nil, err
+	}
+	b := responses.NewBuilder()
+	systems, items, err := l.fill(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	m, err := b.Build(responses.Provenance{})
+	if err != nil {
+		return nil, err
+	}
+	if missing, errored := m.Gaps(); missing == m.NumSystems()*m.NumItems() && errored == 0 && s.stamp == nil {
+		return nil, fmt.Errorf("read as %s, but every score is empty; fill them in, or name the right columns in LoadOptions", l)
+	}
+	if m, _, err = m.JoinSystems(systems); err != nil {
+		return nil, err
+	}
+	if m, _, err = m.JoinItems(items); err != nil {
+		return nil, err
+	}
+	return m.WithProvenance(s.provenance(m, l)), nil
+}
+
+func (s *sheet) layout(options Options) (layout, error) {
+	switch {
+	case options.Rows != "":
+		return s.wide(options)
+	case s.stamp != nil && s.stamp.Wide:
+		return s.wide(Options{Rows: "systems"})
+	}
+	system, systemErr := s.find(options.System, systemNames...)
+	item, itemErr := s.find(options.Item, itemNames...)
+	if err := errors.Join(systemErr, itemErr); err != nil {
+		return nil, errors.New(words.OneLine(err.Error()))
+	}
+	scores, err := s.scoreColumns(options.Score)
+	if err != nil {
+		return nil, err
+	}
+
+	// Without a system column, "score" may be one system's results or the total
+	// of a wide table.
+	long := item != nil && len(scores) > 0 && (system != nil || options.Score != "" || !s.hasScoresBeside(scores))
+	switch {
+	case long && len(scores) > 1:
+		return nil, fmt.Errorf("both %q and %q could be the score; choose with LoadOptions.Score", scores[0].Name(), scores[1].Name())
+	case long:
+		return s.long(system, *item, scores[0]), nil
+	case system != nil && item != nil:
+		return nil, fmt.Errorf(`no column of scores among %s; name it "score", or set LoadOptions.Score`, s.quotedNames())
+	case system != nil:
+		return s.wideBy(*system, responses.SystemColumn, options)
+	case item != nil:
+		return s.wideBy(*item, responses.ItemColumn, options)
+	}
+	return nil, fmt.Errorf(`cannot tell systems from items in the columns %s; name the first "system" or "item", or set LoadOptions.Rows (wide) or System, Item and Score (long)`,
+		s.quotedNames())
+}
+
+// scoreColumns returns the candidates for a long table's score.
+func (s *sheet) scoreColumns(chosen string) ([]table.Column, error) {
+	if chosen != "" {
+		column, err := s.Column(chosen)
+		return []table.Column{column}, err
+	}
+	found := s.named(scoreNames)
+	switch {
+	case len(found) == 0:
+		return s.named([]string{"status"}), nil
+	case s.stamp != nil:
+		return found[:1], nil
+	}
+	return found, nil
+}
+
+func (s *sheet) hasScoresBeside(scores []table.Column) bool {
+	bookkeeping := slices.Concat(itemNames, runNames, trialsNames, []string{"status"})
+	return slices.ContainsFunc(s.Columns(), func(column table.Column) bool {
+		taken := slices.ContainsFunc(scores, func(score table.Column) bool { return score.Name() == column.Name() })
+		return !taken && !isNamed(column.Name(), bookkeeping) && !describesRow(column) && isNamed(scores[0].Name(), summaryNames)
+	})
+}
+
+func (s *sheet) quotedNames() string { return quotedList(s.Names()) }
+
+func quotedList(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = fmt.Sprintf("%q", words.Shorten(name, 40))
+	}
+	return words.List(quoted, 6)
+}
+
+// idAt reads a system's name or an item's id.
+func (s *sheet) idAt(column table.Column, row int) (string, error) {
+	id := column.Text(row)
+	if s.stamp == nil {
+		id = strings.TrimSpace(id)
+	}
+	if id == "" {
+		return "", s.cellError(row, column, errors.New("the name is empty; fill it in, or remove the row"))
+	}
+	return id, nil
+}
+
+func (s *sheet) provenance(m *responses.Responses, l layout) responses.Provenance {
+	p := responses.Provenance{Source: s.name}
+	if s.stamp != nil {
+		p = s.stamp.Provenance
+	}
+	if flag, ok := m.SystemTable().Lookup(simulatedColumn); ok && slices.Contains(flag.Numbers(), 1) {
+		p.Simulated = true
+	}
+	s.noteLookalikes("systems", m.SystemIDs())
+	s.noteLookalikes("items", m.ItemIDs())
+	p.Layout = l.String()
+	p.Files = append(p.Files, responses.File{Name: s.name, SHA256: s.sha256})
+	for _, note := range s.notes {
+		if !slices.Contains(p.Notes, note) {
+			p.Notes = append(p.Notes, note)
+		}
+	}
+	return p
+}
+
+func (s *sheet) noteLookalikes(plural string, ids []string) {
+	seen := make(map[string]string, len(ids))
+	for _, id := range ids {
+		if other, ok := seen[strings.ToLower(id)]; ok {
+			s.notef("%q and %q differ only in letter case, and were read as two %s.", other, id, plural)
+			return
+		}
+		seen[strings.ToLower(id)] = id
+	}
+}

@@ -1,0 +1,80 @@
+package formats
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+var (
+	// Excel's hint at the delimiter, on a line of its own.
+	delimiterHint = regexp.MustCompile(`^"?sep=."?\n`)
+	jsonStart     = regexp.MustCompile(`^\s*(\{\s*"|\[\s*[{\[])`)
+)
+
+// decodeText returns a text file as UTF-8 with "\n" between lines.
+func decodeText(content []byte) (string, error) {
+	for magic, remedy := range map[string]string{
+		"PK\x03\x04":       "a zip archive or an Excel workbook; unpack it, or save the sheet as CSV",
+		"\x1f\x8b":         "compressed with gzip; unpack it first",
+		"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
+	} {
+		if bytes.HasPrefix(content, []byte(magic)) {
+			return "", errors.New("the file is " + remedy)
+		}
+	}
+	decoded, err := encodingOf(content).NewDecoder().Bytes(content)
+	if err != nil {
+		return "", fmt.Errorf("%w; save the file as UTF-8", err)
+	}
+	text := strings.ReplaceAll(strings.TrimSuffix(string(decoded), "\x1a"), "\r\n", "\n")
+	switch {
+	case strings.Contains(text, "\x00"):
+		return "", errors.New("neither Parquet nor text; save the results as Parquet or CSV")
+	case jsonStart.MatchString(text):
+		return "", errors.New("the file is JSON; save the results as Parquet or CSV with the columns system, item and score")
+	}
+	return delimiterHint.ReplaceAllString(strings.ReplaceAll(text, "\r", "\n"), "\n"), nil
+}
+
+func encodingOf(content []byte) encoding.Encoding {
+	switch start := string(content[:min(2, len(content))]); {
+	case start == "\xff\xfe" || len(start) == 2 && start[1] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case start == "\xfe\xff" || start[0] == 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case utf8.Valid(content):
+		return unicode.UTF8BOM
+	}
+	return charmap.Windows1252
+}
+
+// A spreadsheet runs a cell that begins with one of these as a formula, unless
+// an apostrophe comes first.
+const formulaStarts = "=+-@\t\r"
+
+func looksLikeFormula(text string) bool {
+	text = strings.TrimLeft(text, "'")
+	return text != "" && strings.ContainsRune(formulaStarts, rune(text[0]))
+}
+
+func guard(text string) string {
+	if looksLikeFormula(text) {
+		return "'" + text
+	}
+	return text
+}
+
+func unguard(text string) string {
+	if looksLikeFormula(text) {
+		return strings.TrimPrefix(text, "'")
+	}
+	return text
+}

@@ -1,0 +1,142 @@
+package formats
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/assay-kernel/assay/stdlib/atomicfile"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+)
+
+// simulatedColumn marks simulated systems in a file that has no stamp.
+const simulatedColumn = "simulated"
+
+// batches are the parts of one table, so that a large one is never held whole.
+// There is at least one.
+type batches = iter.Seq[*table.Table]
+
+// WriteTable saves a table as Parquet or CSV, by the path's extension.
+func WriteTable(ctx context.Context, t *table.Table, path string) error {
+	return write(ctx, path, slices.Values([]*table.Table{t}), nil)
+}
+
+// Write saves responses as one long table, Parquet or CSV by the path's
+// extension: system, item, run, score, trials, status and cost, then the
+// metadata as system.* and item.* columns. Parquet also keeps the provenance,
+// so that [Read] gets everything back.
+func Write(ctx context.Context, m *responses.Responses, path string) error {
+	systems, items := systemMetadata(m, path), prefixed(m.ItemTable())
+	return write(ctx, path, func(yield func(*table.Table) bool) {
+		for system, name := range m.SystemIDs() {
+			described := systems.Take(slices.Repeat([]int{system}, m.NumItems())).Columns()
+			runs := m.Runs(system)
+			if len(runs) == 0 {
+				runs = []int{1} // or the system would vanish
+			}
+			for _, run := range runs {
+				if !yield(table.Of(slices.Concat(runColumns(m, system, name, run), described, items.Columns())...)) {
+					return
+				}
+			}
+		}
+	}, &stamp{Format: Version, Provenance: m.Provenance()})
+}
+
+func runColumns(m *responses.Responses, system int, name string, run int) []table.Column {
+	n := m.NumItems()
+	scores, trials, statuses, costs := make([]float64, n), make([]int, n), make([]string, n), make([]float64, n)
+	for item := range n {
+		cell := m.Cell(system, item, run)
+		scores[item], trials[item], statuses[item], costs[item] = cell.Score, cell.Trials, cell.Status.String(), cell.Cost
+	}
+	return []table.Column{
+		table.Texts(responses.SystemColumn, slices.Repeat([]string{name}, n)),
+		m.ItemTable().Columns()[0],
+		table.Integers("run", slices.Repeat([]int{run}, n)),
+		table.Numbers("score", scores),
+		table.Integers("trials", trials),
+		table.Texts("status", statuses),
+		table.Numbers("cost", costs),
+	}
+}
+
+// WriteWide saves responses with a row for each system: its name, its metadata
+// as system.* columns, and its score on each item. Item metadata and costs
+// have no place there. Repeated runs and harness errors have none either, and
+// are refused, since the file would give other results.
+func WriteWide(ctx context.Context, m *responses.Responses, path string) error {
+	if _, errored := m.Gaps(); errored > 0 {
+		return fmt.Errorf("cannot write %s wide: harness errors would read as not run; save it long", path)
+	}
+	columns := append(m.SystemTable().Columns()[:1], systemMetadata(m, path).Columns()...)
+	scores := make([]float64, m.NumSystems())
+	for item, id := range m.ItemIDs() {
+		if id == responses.SystemColumn || hasPrefix(id, systemPrefix) {
+			return fmt.Errorf("cannot write %s wide: item %q would read as metadata; save it long", path, id)
+		}
+		for system := range scores {
+			switch successes, trials := m.Tally(system, item); trials {
+			case 0:
+				scores[system] = math.NaN()
+			case 1:
+				scores[system] = successes
+			default:
+				return fmt.Errorf("cannot write %s wide: repeated runs would be lost; save it long", path)
+			}
+		}
+		columns = append(columns, table.Numbers(id, scores))
+	}
+	return write(ctx, path, slices.Values([]*table.Table{table.Of(columns...)}), &stamp{Format: Version, Wide: true, Provenance: m.Provenance()})
+}
+
+func systemMetadata(m *responses.Responses, path string) *table.Table {
+	metadata := m.SystemTable()
+	if m.Simulated() && !isParquet(path) {
+		metadata, _ = metadata.With(table.Bools(simulatedColumn, slices.Repeat([]bool{true}, m.NumSystems()))) // the lengths agree
+	}
+	return prefixed(metadata)
+}
+
+// prefixed returns the columns after the ids, each named "system.x" or "item.x".
+func prefixed(metadata *table.Table) *table.Table {
+	columns := metadata.Columns()
+	for i, column := range columns[1:] {
+		columns[i+1] = column.Named(columns[0].Name() + "." + column.Name())
+	}
+	return table.Of(columns[1:]...)
+}
+
+func isParquet(path string) bool { return strings.EqualFold(filepath.Ext(path), ".parquet") }
+
+func write(ctx context.Context, path string, parts batches, mark *stamp) error {
+	if !isParquet(path) && !strings.EqualFold(filepath.Ext(path), ".csv") {
+		return fmt.Errorf("cannot write %s: data is saved as .parquet or .csv; end the name with one of those", path)
+	}
+	return atomicfile.Write(path, func(w io.Writer) error {
+		var out batchWriter = newCSVWriter(w)
+		if isParquet(path) {
+			out = &parquetWriter{to: w, stamp: mark}
+		}
+		for part := range parts {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := out.write(part); err != nil {
+				return fmt.Errorf("cannot write %s: %w", path, err)
+			}
+		}
+		return out.close()
+	})
+}
+
+type batchWriter interface {
+	write(*table.Table) error
+	close() error
+}

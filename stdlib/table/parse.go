@@ -1,0 +1,154 @@
+package table
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Infer returns a text column as booleans, numbers or dates if every value is
+// one, spelled one way. A column that could be read two ways, or would lose
+// something (007, or both 3.1 and 3.10), stays text.
+func (c Column) Infer() Column {
+	if c.kind != Text {
+		return c
+	}
+	var levels []string
+	for _, level := range c.Levels() {
+		if !IsMissing(level) {
+			levels = append(levels, level)
+		}
+	}
+	kind, values := inferLevels(levels)
+	if len(values) == 0 {
+		return c
+	}
+	return encode(c.name, kind, c.texts, func(text string) float64 {
+		if value, ok := values[text]; ok {
+			return value
+		}
+		return math.NaN()
+	})
+}
+
+func inferLevels(levels []string) (Kind, map[string]float64) {
+	if values := parseAll(levels, parseBool); values != nil {
+		return Bool, values
+	}
+	if values := parseAll(levels, numberParser(levels)); values != nil {
+		return numberKind(values)
+	}
+	for _, parse := range []func(string) (float64, bool){parseTime(plainDates), parseTime([]string{"2.1.2006"})} {
+		if values := parseAll(levels, parse); values != nil {
+			return Time, values
+		}
+	}
+	dayFirst := parseAll(levels, parseTime([]string{"2/1/2006", "2-1-2006"}))
+	monthFirst := parseAll(levels, parseTime([]string{"1/2/2006", "1-2-2006"}))
+	switch {
+	case monthFirst == nil:
+		return Time, dayFirst
+	case dayFirst == nil:
+		return Time, monthFirst
+	}
+	return Text, nil
+}
+
+func parseAll(levels []string, parse func(string) (float64, bool)) map[string]float64 {
+	values := make(map[string]float64, len(levels))
+	for _, level := range levels {
+		value, ok := parse(level)
+		if !ok {
+			return nil
+		}
+		values[level] = value
+	}
+	return values
+}
+
+// IsMissing reports whether text is one of the usual ways to write "no value".
+func IsMissing(text string) bool {
+	switch strings.ToLower(text) {
+	case "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", `\n`:
+		return true
+	}
+	return false
+}
+
+func parseBool(text string) (float64, bool) {
+	switch strings.ToLower(text) {
+	case "true", "yes":
+		return 1, true
+	case "false", "no":
+		return 0, true
+	}
+	return 0, false
+}
+
+var (
+	plainNumber = regexp.MustCompile(`^[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$`)
+	thousands   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+)
+
+// numberParser reads commas as decimal marks if some value, such as 0,5, shows
+// that they cannot be separating thousands.
+func numberParser(levels []string) func(string) (float64, bool) {
+	decimalComma := false
+	for _, level := range levels {
+		if strings.Contains(level, ",") && !thousands.MatchString(level) {
+			decimalComma = true
+		}
+	}
+	return func(text string) (float64, bool) {
+		if decimalComma {
+			if strings.Contains(text, ".") {
+				return 0, false
+			}
+			text = strings.Replace(text, ",", ".", 1)
+		}
+		text = strings.Replace(text, "−", "-", 1)
+		if !plainNumber.MatchString(text) {
+			return 0, false
+		}
+		number, err := strconv.ParseFloat(text, 64)
+		return number, err == nil
+	}
+}
+
+// LargestInteger is the largest whole number that a column holds exactly.
+const LargestInteger = 1<<53 - 1
+
+func numberKind(values map[string]float64) (Kind, map[string]float64) {
+	kind, seen := Integer, make(map[float64]bool, len(values))
+	for text, value := range values {
+		digitsOnly := !strings.ContainsAny(text, ".,eE")
+		if seen[value] || digitsOnly && math.Abs(value) > LargestInteger {
+			return Text, nil
+		}
+		seen[value] = true
+		if !digitsOnly {
+			kind = Number
+		}
+	}
+	return kind, values
+}
+
+// plainDates are the layouts that cannot be read two ways.
+var plainDates = []string{
+	"2006-1-2", time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05Z07:00",
+	"2006-01-02 15:04:05", "2006-01-02 15:04", "2006/1/2", "2006.1.2",
+	"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006",
+}
+
+func parseTime(layouts []string) func(string) (float64, bool) {
+	return func(text string) (float64, bool) {
+		for _, layout := range layouts {
+			if t, err := time.Parse(layout, text); err == nil {
+				return timeNumber(t), true
+			}
+		}
+		return 0, false
+	}
+}
