@@ -1,0 +1,91 @@
+package latent
+
+import "math"
+
+// grid is the equally spaced abilities on which posteriors are integrated.
+type grid struct {
+	low, high, step float64
+}
+
+var firstGrid = grid{low: -3, high: 3, step: 0.1}
+
+const (
+	// At a step of 1.4 SDs, summing a normal density over the nodes misses its
+	// mass by 1e-4 and its variance by 0.2%.
+	maxStepInSDs = 1.4
+	minStep      = 0.002
+	maxAbility   = 15.0
+	maxEdgeMass  = 1e-7
+)
+
+func (g grid) nodes() int { return int(math.Ceil((g.high-g.low)/g.step-1e-9)) + 1 }
+
+func (g grid) at(node int) float64 { return g.low + float64(node)*g.step }
+
+// suitedTo returns g if it is fine and wide enough for the posteriors that
+// were computed on it, and otherwise a grid that comes closer.
+func (g grid) suitedTo(posteriors []posterior) grid {
+	next, last := g, g.nodes()-1
+	narrowest := math.Inf(1)
+	for _, p := range posteriors {
+		narrowest = min(narrowest, p.SD)
+		if p.first == 0 && p.mass[0] > maxEdgeMass {
+			next.low = max(g.low-0.5, -maxAbility)
+		}
+		if end := len(p.mass) - 1; p.first+end == last && p.mass[end] > maxEdgeMass {
+			next.high = min(g.high+0.5, maxAbility)
+		}
+	}
+	// A posterior cut off by an edge looks narrower than it is, so widen first.
+	if next == g && g.step > maxStepInSDs*narrowest {
+		next.step = max(1.1*narrowest, g.step/2, minStep)
+	}
+	return next
+}
+
+// posterior is one system's ability distribution, on the run of nodes where it
+// is not negligible.
+type posterior struct {
+	Normal
+	first int
+	mass  []float64
+}
+
+// negligible is the fall in log density beyond which nodes are ignored.
+const negligible = 20
+
+// integrate fills p from a concave log density, evaluating it only around its
+// mode, and returns the log of its sum over the nodes. The scratch space has a
+// place for each node.
+func (p *posterior) integrate(g grid, scratch []float64, logDensity func(node int) float64) float64 {
+	mode := max(0, min(len(scratch)-1, int((p.Mean-g.low)/g.step)))
+	peak := logDensity(mode)
+	scratch[mode] = peak
+	first, last := mode, mode
+	for last < len(scratch)-1 && scratch[last] > peak-negligible {
+		last++
+		scratch[last] = logDensity(last)
+		peak = max(peak, scratch[last])
+	}
+	for first > 0 && scratch[first] > peak-negligible {
+		first--
+		scratch[first] = logDensity(first)
+		peak = max(peak, scratch[first])
+	}
+
+	p.first, p.mass = first, p.mass[:0]
+	var total, sum, squares float64
+	for node := first; node <= last; node++ {
+		mass, ability := math.Exp(scratch[node]-peak), g.at(node)
+		p.mass = append(p.mass, mass)
+		total += mass
+		sum += mass * ability
+		squares += mass * ability * ability
+	}
+	for k := range p.mass {
+		p.mass[k] /= total
+	}
+	p.Mean = sum / total
+	p.SD = math.Sqrt(max(0, squares/total-p.Mean*p.Mean))
+	return peak + math.Log(total)
+}

@@ -1,0 +1,132 @@
+// Package latent estimates one-trait logistic models and simulates from them.
+// It is the arithmetic that packages irt, dimensions and suspects share.
+package latent
+
+import (
+	"math"
+	"slices"
+
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+)
+
+// Matrix holds each system's mean score on each item, a system to a row.
+type Matrix struct {
+	Source *responses.Responses
+	// Systems and Items give each row's and column's position in Source.
+	Systems, Items []int
+	// Score is 0 where Trials is 0, which marks a cell that was not observed.
+	Score  []float32
+	Trials []uint8
+	// Correlation is that between two trials of one cell, given the model.
+	Correlation float64
+}
+
+func newMatrix(systems, items []int) *Matrix {
+	cells := len(systems) * len(items)
+	return &Matrix{Systems: systems, Items: items, Score: make([]float32, cells), Trials: make([]uint8, cells)}
+}
+
+// Size returns the numbers of systems and items.
+func (m *Matrix) Size() (systems, items int) { return len(m.Systems), len(m.Items) }
+
+// SystemIDs returns the rows' names.
+func (m *Matrix) SystemIDs() []string { return pick(m.Source.SystemIDs(), m.Systems) }
+
+// ItemIDs returns the columns' ids.
+func (m *Matrix) ItemIDs() []string { return pick(m.Source.ItemIDs(), m.Items) }
+
+// Row returns one system's scores and trial counts.
+func (m *Matrix) Row(s int) ([]float32, []uint8) {
+	n := len(m.Items)
+	return m.Score[s*n : (s+1)*n], m.Trials[s*n : (s+1)*n]
+}
+
+// Weights gives, by number of trials n, how many independent trials a cell is
+// worth: n / (1 + (n-1)·ρ), with ρ the correlation between its trials.
+func (m *Matrix) Weights() *[math.MaxUint8 + 1]float64 {
+	var weights [math.MaxUint8 + 1]float64
+	for n := 1; n < len(weights); n++ {
+		weights[n] = float64(n) / (1 + float64(n-1)*m.Correlation)
+	}
+	return &weights
+}
+
+// Repeated reports whether any cell holds more than one trial.
+func (m *Matrix) Repeated() bool { return slices.Max(m.Trials) > 1 }
+
+// Observed counts the cells that have a score.
+func (m *Matrix) Observed() int {
+	count := 0
+	for _, n := range m.Trials {
+		if n > 0 {
+			count++
+		}
+	}
+	return count
+}
+
+// ItemMeans returns each item's mean score over the systems that attempted it,
+// NaN where none did.
+func (m *Matrix) ItemMeans() []float64 {
+	means, counts := make([]float64, len(m.Items)), make([]float64, len(m.Items))
+	for s := range m.Systems {
+		scores, trials := m.Row(s)
+		for i, score := range scores {
+			means[i] += float64(score)
+			counts[i] += float64(min(trials[i], 1))
+		}
+	}
+	for i := range means {
+		means[i] /= counts[i]
+	}
+	return means
+}
+
+// Varying leaves out the items that all systems fail or all pass, whose curves
+// cannot be estimated, and then the systems that attempted no other.
+func (m *Matrix) Varying() *Matrix {
+	var rows, columns []int
+	for i, mean := range m.ItemMeans() {
+		if mean > 0 && mean < 1 {
+			columns = append(columns, i)
+		}
+	}
+	for s := range m.Systems {
+		_, trials := m.Row(s)
+		for _, i := range columns {
+			if trials[i] > 0 {
+				rows = append(rows, s)
+				break
+			}
+		}
+	}
+	return m.subset(rows, columns)
+}
+
+// Rows keeps the given rows.
+func (m *Matrix) Rows(rows []int) *Matrix { return m.subset(rows, table.Sequence(len(m.Items))) }
+
+func (m *Matrix) subset(rows, columns []int) *Matrix {
+	if len(rows) == len(m.Systems) && len(columns) == len(m.Items) {
+		return m
+	}
+	sub := newMatrix(pick(m.Systems, rows), pick(m.Items, columns))
+	sub.Source, sub.Correlation = m.Source, m.Correlation
+	for to, from := range rows {
+		scores, trials := m.Row(from)
+		subScores, subTrials := sub.Row(to)
+		for k, i := range columns {
+			subScores[k], subTrials[k] = scores[i], trials[i]
+		}
+	}
+	return sub
+}
+
+func pick[T any](values []T, positions []int) []T {
+	picked := make([]T, len(positions))
+	for k, position := range positions {
+		picked[k] = values[position]
+	}
+	return picked
+}

@@ -1,0 +1,73 @@
+package latent
+
+import "math"
+
+// Covariance is a symmetric matrix over a curve's two parameters.
+type Covariance struct {
+	Slope, Both, Intercept float64
+}
+
+func (c Covariance) inverse() Covariance {
+	determinant := c.Slope*c.Intercept - c.Both*c.Both
+	return Covariance{Slope: c.Intercept / determinant, Both: -c.Both / determinant, Intercept: c.Slope / determinant}
+}
+
+// Evidence is the gradient of an item's log-likelihood in its slope and
+// intercept, and the information about them.
+type Evidence struct {
+	Slope, Intercept float64
+	Information      Covariance
+}
+
+// Step moves a curve by one damped Newton step towards its posterior mode. It
+// also returns the covariance of the parameters as they are estimated: of the
+// log slope, where slopes have a prior.
+func (m Model) Step(c Curve, e Evidence, prior Prior) (Curve, Covariance) {
+	const longest = 1.5
+	e = m.withPrior(c, e, prior)
+	covariance := Covariance{Intercept: 1 / e.Information.Intercept}
+	if !m.CommonSlope {
+		covariance = e.Information.inverse()
+	}
+	slope := covariance.Slope*e.Slope + covariance.Both*e.Intercept
+	intercept := covariance.Both*e.Slope + covariance.Intercept*e.Intercept
+	damping := longest / max(longest, 3*math.Abs(slope), math.Abs(intercept))
+	c.Intercept += damping * intercept
+	if m.logSlopes() {
+		c.Slope *= math.Exp(damping * slope)
+	} else {
+		c.Slope += damping * slope
+	}
+	return m.bound(c), covariance
+}
+
+// withPrior turns the evidence of the likelihood into that of the posterior.
+func (m Model) withPrior(c Curve, e Evidence, prior Prior) Evidence {
+	if m.NoPrior {
+		const ridge = 1e-9 // keeps the step finite where the likelihood is flat
+		e.Information.Slope += ridge
+		e.Information.Intercept += ridge
+		return e
+	}
+	precision := 1 / (prior.Intercept.SD * prior.Intercept.SD)
+	e.Intercept -= precision * (c.Intercept - prior.Intercept.Mean)
+	e.Information.Intercept += precision
+	if m.CommonSlope {
+		return e
+	}
+	// In log a the curvature gains the term -a·∂/∂a, which is kept only where it
+	// shortens the step.
+	precision = 1 / (prior.LogSlope.SD * prior.LogSlope.SD)
+	e.Slope *= c.Slope
+	e.Information.Both *= c.Slope
+	e.Information.Slope = e.Information.Slope*c.Slope*c.Slope + max(0, -e.Slope) + precision
+	e.Slope -= precision * (math.Log(c.Slope) - prior.LogSlope.Mean)
+	return e
+}
+
+// LogDensity is the log of the prior density at c, less a constant.
+func (p Prior) LogDensity(c Curve) float64 {
+	slope := (math.Log(c.Slope) - p.LogSlope.Mean) / p.LogSlope.SD
+	intercept := (c.Intercept - p.Intercept.Mean) / p.Intercept.SD
+	return -(slope*slope + intercept*intercept) / 2
+}

@@ -1,0 +1,229 @@
+// Package irt fits item response models, which place systems and items on one
+// scale:
+//
+//	P(pass) = logistic(discrimination · (ability - difficulty))
+//
+// The default model is built for few systems and many items. docs/models.md
+// gives its method and measured error rates.
+package irt
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+)
+
+// Options chooses the model. The zero value is the hierarchical 2PL.
+type Options struct {
+	// Model is "2pl", the default, in which abilities have variance 1, or
+	// "rasch", in which every discrimination is 1 and the variance is free.
+	Model string
+	// Prior is "learned", the default, which draws the items towards a
+	// distribution estimated from them all, or "none" for maximum likelihood.
+	Prior string
+}
+
+// Result is a fitted model.
+type Result struct {
+	Options Options // with the defaults filled in
+	// Systems and Items are those that were fitted, in the responses' order.
+	Systems []System
+	Items   []Item
+	// These items have no finite difficulty and are set aside. They still count
+	// in scores.
+	NeverSolved, AlwaysSolved, NeverRun []string
+	// Unplaced names the systems with no score on a fitted item.
+	Unplaced []string
+
+	// LogLikelihood is marginal over ability, and leaves out the prior.
+	LogLikelihood float64
+	// Converged says that the estimates stopped moving and that all are finite.
+	// Unbounded lists the items that have no finite estimate.
+	Converged bool
+	Unbounded []string
+	Cycles    int
+
+	// Reliability is the share of the variance in ability that the items reveal.
+	Reliability float64
+	// Variance is that of ability: 1, except in the Rasch model.
+	Variance float64
+	// LogDiscrimination and Intercept are the learned prior, NaN where there is
+	// none. An item's intercept is -discrimination·difficulty.
+	LogDiscrimination, Intercept Normal
+	// RunCorrelation is how alike two runs of a system on an item are, beyond
+	// what the model explains. It is NaN for single runs that pass or fail.
+	RunCorrelation float64
+
+	fit *latent.Fit
+}
+
+// Normal is a normal distribution.
+type Normal struct {
+	Mean, SD float64
+}
+
+// Estimate is a parameter with its standard error and 95% interval.
+type Estimate struct {
+	Value, StdError float64
+	Interval        stats.Interval
+}
+
+// System is a system's place on the scale, relative to the others.
+type System struct {
+	Name    string
+	Score   float64
+	Ability Estimate // the posterior mean and SD
+}
+
+// Item is an item's curve.
+type Item struct {
+	ID                                    string
+	PassRate                              float64
+	Discrimination, Difficulty, Intercept Estimate
+}
+
+var need = latent.Need{Analysis: "an item response model", Systems: 5, Items: 4, Cells: 200}
+
+// Fit estimates a model by marginal EM. Missing cells are left out, and the runs
+// of a system on an item count for less the more they agree. With too little
+// data the error wraps [responses.ErrTooFew].
+func Fit(ctx context.Context, m *responses.Responses, options Options) (*Result, error) {
+	options, model, err := options.resolve()
+	if err != nil {
+		return nil, err
+	}
+	matrix, err := latent.Read(m, need)
+	if err != nil {
+		return nil, err
+	}
+	fit, err := latent.Estimate(ctx, matrix, model)
+	if err != nil {
+		return nil, err
+	}
+	covariances, err := fit.Uncertainty(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	r := &Result{Options: options, LogLikelihood: fit.LogLikelihood, Cycles: fit.Cycles, Reliability: fit.Reliability(), fit: fit}
+	r.describePopulation()
+	r.describeSystems()
+	r.describeItems(covariances)
+	r.Converged = fit.Settled && len(r.Unbounded) == 0
+	return r, nil
+}
+
+// Latent gives the analyses that build on a fit its estimates. It returns nil
+// for a nil result.
+func (r *Result) Latent() *latent.Fit {
+	if r == nil {
+		return nil
+	}
+	return r.fit
+}
+
+func (o Options) resolve() (Options, latent.Model, error) {
+	var model latent.Model
+	switch strings.ToLower(o.Model) {
+	case "", "2pl":
+		o.Model = "2pl"
+	case "rasch":
+		o.Model, model.CommonSlope = "rasch", true
+	default:
+		return o, model, fmt.Errorf(`model %q is not available; choose "2pl" or "rasch"`, o.Model)
+	}
+	switch strings.ToLower(o.Prior) {
+	case "", "learned":
+		o.Prior = "learned"
+	case "none":
+		o.Prior, model.NoPrior = "none", true
+	default:
+		return o, model, fmt.Errorf(`prior %q is not available; choose "learned" or "none"`, o.Prior)
+	}
+	return o, model, nil
+}
+
+// unit is the SD of ability on the reported scale. The fit's own is always 1.
+func (r *Result) unit() float64 {
+	if r.fit.Model.CommonSlope {
+		return r.fit.Curves[0].Slope
+	}
+	return 1
+}
+
+func (r *Result) describePopulation() {
+	none := Normal{math.NaN(), math.NaN()}
+	r.Variance, r.LogDiscrimination, r.Intercept, r.RunCorrelation = r.unit()*r.unit(), none, none, math.NaN()
+	if !r.fit.Model.NoPrior {
+		r.Intercept = Normal(r.fit.Prior.Intercept)
+		if !r.fit.Model.CommonSlope {
+			r.LogDiscrimination = Normal(r.fit.Prior.LogSlope)
+		}
+	}
+	if r.fit.Matrix.Repeated() {
+		r.RunCorrelation = r.fit.Matrix.Correlation
+	}
+}
+
+func (r *Result) describeSystems() {
+	m := r.fit.Matrix
+	for s, name := range m.Source.SystemIDs() {
+		row := len(r.Systems)
+		if row == len(m.Systems) || m.Systems[row] != s {
+			r.Unplaced = append(r.Unplaced, name)
+			continue
+		}
+		score, _ := m.Source.Score(s)
+		ability := r.fit.Abilities[row]
+		r.Systems = append(r.Systems, System{name, score, wald(r.unit()*ability.Mean, r.unit()*ability.SD)})
+	}
+}
+
+func (r *Result) describeItems(covariances []latent.Covariance) {
+	m := r.fit.Matrix
+	r.NeverSolved, r.AlwaysSolved, r.NeverRun = m.Constant()
+	passRates := m.ItemMeans()
+	for i, id := range m.ItemIDs() {
+		curve, v := r.fit.Curves[i], covariances[i]
+		if curve.Unbounded() {
+			r.Unbounded = append(r.Unbounded, id)
+			v = latent.Covariance{Slope: math.NaN(), Both: math.NaN(), Intercept: math.NaN()}
+		}
+		if r.fit.Model.CommonSlope {
+			curve.Slope, v.Slope, v.Both = 1, 0, 0
+		}
+		a, b := curve.Slope, -curve.Intercept/curve.Slope
+		item := Item{
+			ID: id, PassRate: passRates[i],
+			Discrimination: wald(a, math.Sqrt(v.Slope)),
+			Intercept:      wald(curve.Intercept, math.Sqrt(v.Intercept)),
+			Difficulty:     wald(b, math.Sqrt(v.Intercept+2*b*v.Both+b*b*v.Slope)/math.Abs(a)), // delta method
+		}
+		if !r.fit.Model.NoPrior { // the posterior is closer to normal in log a
+			factor := math.Exp(stats.Z * item.Discrimination.StdError / a)
+			item.Discrimination.Interval = stats.Interval{Low: a / factor, High: a * factor}
+		}
+		r.Items = append(r.Items, item)
+	}
+}
+
+func wald(value, stdError float64) Estimate {
+	return Estimate{value, stdError, stats.Interval{Low: value - stats.Z*stdError, High: value + stats.Z*stdError}}
+}
+
+// Information is Σ a²·p(1-p) over the items, for one run at the given ability.
+// Its inverse square root is about the standard error there.
+func (r *Result) Information(ability float64) float64 {
+	total := 0.0
+	for _, item := range r.Items {
+		a := item.Discrimination.Value
+		p := latent.Logistic(a*ability + item.Intercept.Value)
+		total += a * a * p * (1 - p)
+	}
+	return total
+}

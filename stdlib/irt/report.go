@@ -1,0 +1,189 @@
+package irt
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+const (
+	// Below these, the report warns.
+	soundSystems     = 30
+	soundReliability = 0.8
+	// Below this, the finding is that the systems are barely told apart.
+	leastReliability = 0.5
+)
+
+// Report says what the fit shows.
+func (r *Result) Report() *report.Report {
+	tables := []report.Table{
+		{Name: "systems", Title: "Systems, ablest first", Rows: r.SystemTable()},
+		{Name: "items", Title: "Items", Rows: r.ItemTable()},
+	}
+	if aside := r.setAsideTable(); aside.Len() > 0 {
+		tables = append(tables, report.Table{Name: "set_aside", Title: "Items set aside", Rows: aside, Shown: 5})
+	}
+	return &report.Report{
+		Analysis: "irt", Finding: r.finding(), Figures: r.figures(), Tables: tables,
+		Charts:   []*chart.Chart{r.Plot(), r.PlotInformation()},
+		Warnings: r.warnings(), Method: r.method(), Data: r.fit.Matrix.Source.Label(),
+	}
+}
+
+func (r *Result) finding() string {
+	systems, items := words.Count(len(r.Systems), "system"), words.Count(len(r.Items), "item")
+	if !r.Converged {
+		return fmt.Sprintf("The model did not converge on %s and %s, so its figures should not be relied on.", systems, items)
+	}
+	if r.Reliability < leastReliability {
+		return fmt.Sprintf("The %s barely tell the %s apart: most of the difference between their results could be luck.", items, systems)
+	}
+	best := slices.MaxFunc(r.Systems, byAbility)
+	sharpest := slices.MaxFunc(r.Systems, func(a, b System) int {
+		return cmp.Compare(r.Information(a.Ability.Value), r.Information(b.Ability.Value))
+	})
+	finding := fmt.Sprintf("%s place %s on one scale of ability.", items, systems)
+	if wider := math.Sqrt(r.Information(sharpest.Ability.Value) / r.Information(best.Ability.Value)); wider >= 1.15 {
+		finding += fmt.Sprintf(" They measure best where systems score about %.0f%%; at the top, the margin of error is %.1f times as wide.",
+			100*sharpest.Score, wider)
+	} else {
+		finding += " They measure the top system about as precisely as any other."
+	}
+	if constant := len(r.NeverSolved) + len(r.AlwaysSolved); constant > 0 {
+		finding += fmt.Sprintf(" Another %s nothing about the differences, since every system gets the same result.",
+			words.Count(constant, "item")+words.Agree(constant, " says", " say"))
+	}
+	return finding
+}
+
+func byAbility(a, b System) int { return cmp.Compare(a.Ability.Value, b.Ability.Value) }
+
+func (r *Result) figures() []report.Figure {
+	converged := 0
+	if r.Converged {
+		converged = 1
+	}
+	all := []report.Figure{
+		report.Count("systems", "Systems placed", len(r.Systems)),
+		report.Count("items", "Items fitted", len(r.Items)),
+		{Name: "reliability", Label: "Reliability of the abilities", Estimate: r.Reliability, N: len(r.Systems)},
+		{Name: "log_likelihood", Label: "Log-likelihood", Estimate: r.LogLikelihood, N: r.fit.Matrix.Observed()},
+		report.Count("converged", "Converged (1 is yes)", converged),
+	}
+	if r.fit.Model.CommonSlope {
+		all = append(all, report.Figure{Name: "variance", Label: "Variance of ability", Estimate: r.Variance, N: len(r.Systems)})
+	}
+	if !math.IsNaN(r.RunCorrelation) {
+		all = append(all, report.Figure{Name: "run_correlation", Label: "Correlation of runs on one item", Estimate: r.RunCorrelation})
+	}
+	return all
+}
+
+// SystemTable returns a row for each system, ablest first.
+func (r *Result) SystemTable() *table.Table {
+	systems := slices.Clone(r.Systems)
+	slices.SortStableFunc(systems, func(a, b System) int { return byAbility(b, a) })
+	return table.Of(
+		column.Texts("system", systems, func(s System) string { return s.Name }),
+		column.Numbers("ability", systems, func(s System) float64 { return s.Ability.Value }),
+		column.Numbers("std_error", systems, func(s System) float64 { return s.Ability.StdError }),
+		column.Numbers("conf_low", systems, func(s System) float64 { return s.Ability.Interval.Low }),
+		column.Numbers("conf_high", systems, func(s System) float64 { return s.Ability.Interval.High }),
+		column.Numbers("score", systems, func(s System) float64 { return s.Score }).As(table.Percent),
+	)
+}
+
+// ItemTable returns a row for each fitted item, with 95% intervals.
+func (r *Result) ItemTable() *table.Table {
+	return table.Of(
+		column.Texts("item", r.Items, func(i Item) string { return i.ID }),
+		column.Numbers("discrimination", r.Items, func(i Item) float64 { return i.Discrimination.Value }),
+		column.Numbers("difficulty", r.Items, func(i Item) float64 { return i.Difficulty.Value }),
+		column.Numbers("pass_rate", r.Items, func(i Item) float64 { return i.PassRate }).As(table.Percent),
+		column.Numbers("discrimination_low", r.Items, func(i Item) float64 { return i.Discrimination.Interval.Low }),
+		column.Numbers("discrimination_high", r.Items, func(i Item) float64 { return i.Discrimination.Interval.High }),
+		column.Numbers("difficulty_low", r.Items, func(i Item) float64 { return i.Difficulty.Interval.Low }),
+		column.Numbers("difficulty_high", r.Items, func(i Item) float64 { return i.Difficulty.Interval.High }),
+	)
+}
+
+func (r *Result) setAsideTable() *table.Table {
+	return table.Of(
+		table.Texts("item", slices.Concat(r.NeverSolved, r.AlwaysSolved, r.NeverRun)),
+		table.Texts("reason", slices.Concat(
+			slices.Repeat([]string{"never solved"}, len(r.NeverSolved)),
+			slices.Repeat([]string{"always solved"}, len(r.AlwaysSolved)),
+			slices.Repeat([]string{"no score"}, len(r.NeverRun)),
+		)),
+	)
+}
+
+func (r *Result) warnings() []string {
+	warnings := r.fit.Caveats()
+	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
+	if len(r.Unbounded) > 0 {
+		warn(`No finite estimate exists for %s (%s). Prior "learned" gives every item one.`,
+			words.Count(len(r.Unbounded), "item"), words.List(r.Unbounded, 3))
+	}
+	if len(r.Unplaced) > 0 {
+		warn("No ability is given for %s, with no score on a fitted item.", words.List(r.Unplaced, 3))
+	}
+	if len(r.Systems) < soundSystems {
+		warn("With %d systems the items' estimates are rough, and their intervals may be too narrow. %d or more would do.",
+			len(r.Systems), soundSystems)
+	}
+	if r.Reliability < soundReliability {
+		warn("Reliability is under %.1f, so the order of the systems is uncertain.%s", soundReliability, r.itemsNeeded())
+	}
+	if r.fit.Model.CommonSlope {
+		warn("The Rasch model takes all items to discriminate equally. Where they do not, its intervals can be too narrow.")
+	}
+	warn("Abilities are relative to these systems, and their intervals take the items to be independent. " +
+		"If systems have strengths by repository or topic, the intervals are too narrow.")
+	return warnings
+}
+
+// itemsNeeded applies the Spearman-Brown formula.
+func (r *Result) itemsNeeded() string {
+	if r.Reliability < 0.2 {
+		return " These systems may not differ at all."
+	}
+	odds := func(p float64) float64 { return p / (1 - p) }
+	items := float64(len(r.Items)) * odds(soundReliability) / odds(r.Reliability)
+	return fmt.Sprintf(" About %s like these would reach it.", words.Count(int(math.Ceil(items)), "item"))
+}
+
+func (r *Result) method() string {
+	method := "Two-parameter logistic model"
+	if r.fit.Model.CommonSlope {
+		method = "Rasch model"
+	}
+	method += ", fitted by marginal EM (Bock and Aitkin 1981) "
+	switch {
+	case r.fit.Model.NoPrior:
+		method += "without priors."
+	case r.fit.Model.CommonSlope:
+		method += fmt.Sprintf("with a learned normal prior on the intercepts (mean %.2f, SD %.2f).", r.Intercept.Mean, r.Intercept.SD)
+	default:
+		method += fmt.Sprintf("with learned normal priors on log discrimination (mean %.2f, SD %.2f) and intercept (%.2f, %.2f).",
+			r.LogDiscrimination.Mean, r.LogDiscrimination.SD, r.Intercept.Mean, r.Intercept.SD)
+	}
+	method += " Abilities are posterior means, with posterior SDs as standard errors. Intervals are 95%"
+	if len(r.Items) > latent.FewItems {
+		method += "; those of items take the abilities as known."
+	} else {
+		method += "; those of items come from the observed information (Louis 1982)."
+	}
+	if !math.IsNaN(r.RunCorrelation) {
+		method += " Repeated runs and partial credit are weighted by how much they vary, so the likelihood is a quasi-likelihood (Williams 1982)."
+	}
+	return method
+}
