@@ -1,0 +1,100 @@
+package dimensions
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/progress"
+)
+
+const (
+	folds     = 5
+	maxTraits = 5
+	// A trait is kept if it lowers the held-out loss by this many standard errors.
+	gainInErrors = 2
+)
+
+// Step is how well a model with some number of traits predicts held-out cells.
+type Step struct {
+	Traits int
+	// LogLoss is the mean over cells. Gain is how much lower it is than with one
+	// trait fewer, and StdError that of Gain across items; both are NaN for the
+	// first trait.
+	LogLoss, Gain, StdError float64
+}
+
+func (s Step) kept() bool { return s.Traits == 1 || s.Gain > gainInErrors*s.StdError }
+
+// crossValidate adds traits until one fails to help or there are maxTraits.
+func crossValidate(ctx context.Context, f *latent.Fit, seed uint64) ([]Step, error) {
+	const label = "Counting traits"
+	defer progress.Report(ctx, label, maxTraits, maxTraits)
+	foldOf := dealFolds(f.Matrix, seed)
+	models := make([]*traitModel, folds)
+	for fold := range models {
+		models[fold] = newTraitModel(f, foldOf, uint8(fold))
+	}
+
+	var steps []Step
+	var previous []float64
+	cells := float64(f.Matrix.Observed())
+	for traits := 1; traits <= maxTraits; traits++ {
+		progress.Report(ctx, label, traits-1, maxTraits)
+		err := latent.Parallel(ctx, folds, func(fold int) error {
+			if traits > 1 {
+				models[fold].addTrait()
+			}
+			return models[fold].train(ctx)
+		})
+		if err != nil {
+			return nil, err
+		}
+		losses := heldOutLosses(f.Matrix, models, foldOf)
+		step := Step{Traits: traits, LogLoss: floats.Sum(losses) / cells, Gain: math.NaN(), StdError: math.NaN()}
+		if previous != nil {
+			floats.Sub(previous, losses)
+			step.Gain = floats.Sum(previous) / cells
+			step.StdError = stat.StdDev(previous, nil) * math.Sqrt(float64(len(losses))) / cells
+		}
+		steps, previous = append(steps, step), losses
+		if !step.kept() {
+			break
+		}
+	}
+	return steps, nil
+}
+
+// dealFolds gives each cell a fold, sharing each item's cells out evenly. All
+// the runs of a cell are held out together.
+func dealFolds(m *latent.Matrix, seed uint64) []uint8 {
+	systems, items := m.Size()
+	random := latent.Random(seed, math.MaxUint32)
+	foldOf, dealt := make([]uint8, systems*items), 0
+	for i := range items {
+		for _, s := range random.Perm(systems) {
+			if cell := s*items + i; m.Trials[cell] > 0 {
+				foldOf[cell] = uint8(dealt % folds)
+				dealt++
+			}
+		}
+	}
+	return foldOf
+}
+
+// heldOutLosses sums each item's log loss, with each cell predicted by the
+// model that did not see it.
+func heldOutLosses(m *latent.Matrix, models []*traitModel, foldOf []uint8) []float64 {
+	losses := make([]float64, len(m.Items))
+	for cell, n := range m.Trials {
+		if n > 0 {
+			s, i := cell/len(losses), cell%len(losses)
+			z := models[foldOf[cell]].logOdds(s, i)
+			losses[i] += max(z, 0) + math.Log1p(math.Exp(-math.Abs(z))) - float64(m.Score[cell])*z
+		}
+	}
+	return losses
+}

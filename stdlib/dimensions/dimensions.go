@@ -1,0 +1,129 @@
+// Package dimensions asks whether one number is a fair summary of a system: it
+// tests for structure beyond one trait, and counts the traits that help to
+// predict results. docs/models.md gives the methods and their error rates.
+package dimensions
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/irt"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+)
+
+// Options tunes the test. The zero value is the default.
+type Options struct {
+	// Fit, if not nil, is a fit to the same responses, and saves making another.
+	Fit *irt.Result
+	// Copies is the most data sets to simulate, 199 by default. The p-value
+	// cannot be under 1/(Copies+1).
+	Copies int
+	Seed   uint64
+}
+
+// Result is the test and the count, both made without the near-copies.
+type Result struct {
+	// Dimensions is the cross-validated number of traits, at most 5, and Steps
+	// the models that were tried.
+	Dimensions int
+	Steps      []Step
+	// Rejected says that PValue is at most 5%: one trait does not explain it all.
+	Rejected bool
+	PValue   float64
+	// Ratio is the size of the strongest leftover pattern over its mean size in
+	// one-trait data. RatioWithCopies is the same with every system included.
+	Ratio, RatioWithCopies float64
+	NearCopies             []NearCopy
+	// Systems and Items count what was analysed, and Copies what was simulated.
+	Systems, Items, Copies int
+
+	nullRatios []float64
+	fit        *latent.Fit // with the near-copies
+}
+
+// NearCopy is a system that was set aside because it passes and fails so much
+// like another. Correlation is that of their residuals.
+type NearCopy struct {
+	System, Of  string
+	Correlation float64
+}
+
+var need = latent.Need{Analysis: "the test of dimensions", Systems: 10, Items: 10, Cells: 200}
+
+// Test compares what the hierarchical 2PL leaves unexplained with what it
+// leaves in data simulated from it, and counts traits by cross-validation. With
+// too little data the error wraps [responses.ErrTooFew].
+func Test(ctx context.Context, m *responses.Responses, options Options) (*Result, error) {
+	bootstrap := latent.Bootstrap{
+		Label: "Testing for a second trait", Copies: cmp.Or(options.Copies, 199), Seed: options.Seed,
+		Curves: (*latent.Fit).DrawCurves, Statistic: leadingShare,
+	}
+	all, err := latent.Hierarchical(ctx, m, options.Fit.Latent(), need)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{fit: all}
+	distinct, err := r.setAsideNearCopies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.Systems, r.Items = distinct.Matrix.Size()
+
+	null, err := bootstrap.Run(ctx, distinct)
+	if err != nil {
+		return nil, err
+	}
+	expected := stat.Mean(null.Values, nil)
+	r.PValue, r.Rejected, r.Copies = null.PValue, null.PValue <= stats.Alpha, len(null.Values)
+	r.Ratio, r.RatioWithCopies = null.Observed/expected, null.Observed/expected
+	for _, value := range null.Values {
+		r.nullRatios = append(r.nullRatios, value/expected)
+	}
+	if len(r.NearCopies) > 0 {
+		bootstrap.Label, bootstrap.Copies = "Measuring the near-copies' effect", latent.MinCopies
+		if null, err = bootstrap.Run(ctx, all); err != nil {
+			return nil, err
+		}
+		r.RatioWithCopies = null.Observed / stat.Mean(null.Values, nil)
+	}
+
+	if r.Steps, err = crossValidate(ctx, distinct, options.Seed); err != nil {
+		return nil, err
+	}
+	for _, step := range r.Steps {
+		if step.kept() {
+			r.Dimensions = step.Traits
+		}
+	}
+	return r, nil
+}
+
+// setAsideNearCopies lists them, and returns the fit to the other systems.
+func (r *Result) setAsideNearCopies(ctx context.Context) (*latent.Fit, error) {
+	pairs, err := findNearCopies(ctx, r.fit)
+	if err != nil || len(pairs) == 0 {
+		return r.fit, err
+	}
+	names := r.fit.Matrix.SystemIDs()
+	for _, p := range pairs {
+		r.NearCopies = append(r.NearCopies, NearCopy{System: names[p.aside], Of: names[p.kept], Correlation: math.Min(1, p.correlation)})
+	}
+	var rows []int
+	for s := range names {
+		if !slices.ContainsFunc(pairs, func(p pair) bool { return p.aside == s }) {
+			rows = append(rows, s)
+		}
+	}
+	distinct := r.fit.Matrix.Rows(rows).Varying()
+	if err := need.Check(distinct); err != nil {
+		return nil, fmt.Errorf("%w, once the near-copies of other systems (%d) are set aside", err, len(pairs))
+	}
+	return r.fit.Refit(ctx, distinct)
+}

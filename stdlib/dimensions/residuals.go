@@ -1,0 +1,119 @@
+package dimensions
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
+)
+
+// residuals holds what a model leaves unexplained in each cell, √w·(y - p), and
+// its variance p(1-p). Both are 0 where a cell was not observed.
+type residuals struct {
+	value, variance *mat.Dense
+}
+
+func residualsOf(f *latent.Fit) residuals {
+	systems, items := f.Matrix.Size()
+	r := residuals{mat.NewDense(systems, items, nil), mat.NewDense(systems, items, nil)}
+	weights := f.Matrix.Weights()
+	for s, ability := range f.Abilities {
+		scores, trials := f.Matrix.Row(s)
+		values, variances := r.value.RawRowView(s), r.variance.RawRowView(s)
+		for i, n := range trials {
+			if n > 0 {
+				p := f.Curves[i].At(ability.Mean)
+				values[i], variances[i] = math.Sqrt(weights[n])*(float64(scores[i])-p), p*(1-p)
+			}
+		}
+	}
+	return r
+}
+
+// balance evens out the variances of rows and columns, in place, and returns
+// the values. Dividing each cell by its own SD would let one surprising cell
+// pass for a trait.
+func (r residuals) balance() *mat.Dense {
+	const cushion = 0.02
+	systems, items := r.value.Dims()
+	columns := make([]float64, items)
+	for s := range systems {
+		floats.Add(columns, r.variance.RawRowView(s))
+	}
+	for i, total := range columns {
+		columns[i] = 1 / math.Sqrt(total/float64(systems)+cushion)
+	}
+	for s := range systems {
+		row := r.value.RawRowView(s)
+		floats.Mul(row, columns)
+		floats.Scale(1/math.Sqrt(floats.Sum(r.variance.RawRowView(s))/float64(items)+cushion), row)
+	}
+	return r.value
+}
+
+// leadingShare is the test's statistic: the share of the balanced residuals'
+// sum of squares that their first principal component takes.
+func leadingShare(f *latent.Fit) float64 {
+	balanced := residualsOf(f).balance()
+	squares, _ := leadingComponent(balanced)
+	all := balanced.RawMatrix().Data
+	return squares / floats.Dot(all, all)
+}
+
+// leadingComponent returns the largest eigenvalue of R·Rᵀ and its unit
+// eigenvector, by Lanczos iteration.
+func leadingComponent(r *mat.Dense) (float64, []float64) {
+	const maxSteps = 24
+	systems, _ := r.Dims()
+	next, random := make([]float64, systems), latent.Random(0, 0)
+	for s := range next {
+		next[s] = random.NormFloat64()
+	}
+	var basis [][]float64
+	projected := mat.NewSymDense(maxSteps, nil)
+	for k := range min(maxSteps, systems) {
+		length := floats.Norm(next, 2)
+		if k > 0 && length <= 1e-8*projected.At(0, 0) {
+			break // the basis already spans all that R·Rᵀ reaches
+		}
+		floats.Scale(1/length, next)
+		basis = append(basis, next)
+		next = gramTimes(r, next)
+		for j, direction := range basis {
+			overlap := floats.Dot(next, direction)
+			projected.SetSym(j, k, overlap)
+			floats.AddScaled(next, -overlap, direction)
+		}
+	}
+
+	var eigen mat.EigenSym
+	vector, last := make([]float64, systems), len(basis)-1
+	if !eigen.Factorize(projected.SliceSym(0, len(basis)), true) {
+		return math.NaN(), vector
+	}
+	for j, direction := range basis {
+		floats.AddScaled(vector, eigen.RawQ().At(j, last), direction)
+	}
+	return eigen.RawValues()[last], vector
+}
+
+// gramTimes returns R·Rᵀ·x.
+func gramTimes(r *mat.Dense, x []float64) []float64 {
+	byItem, product := combineRows(r, x), make([]float64, len(x))
+	for s := range product {
+		product[s] = floats.Dot(r.RawRowView(s), byItem)
+	}
+	return product
+}
+
+// combineRows returns Rᵀ·x.
+func combineRows(r *mat.Dense, x []float64) []float64 {
+	_, items := r.Dims()
+	sum := make([]float64, items)
+	for s, weight := range x {
+		floats.AddScaled(sum, weight, r.RawRowView(s))
+	}
+	return sum
+}

@@ -1,0 +1,146 @@
+package suspects
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// With fewer systems than this, many broken items go unflagged.
+const ampleSystems = 50
+
+// Report says what the queue holds, and how much of it chance would explain.
+func (r *Result) Report() *report.Report {
+	out := &report.Report{
+		Analysis: "suspects", Finding: r.finding(),
+		Figures: []report.Figure{
+			{Name: "flagged", Label: "Items flagged", Estimate: float64(r.Flagged), N: r.Screened, Style: table.Count},
+			{Name: "expected_by_chance", Label: "Expected if none were broken", Estimate: r.ExpectedByChance, Style: table.Count},
+			{Name: "p_value", Label: "p-value of so many flags", Estimate: r.PValue, Style: table.PValue},
+			{Name: "excess", Label: "Flags beyond chance, of all items", Estimate: r.Excess, Style: table.Percent},
+			report.Count("never_solved", "Never solved", len(r.NeverSolved)),
+			report.Count("rarely_solved", "Rarely solved", len(r.RarelySolved)),
+		},
+		Tables:   []report.Table{{Name: "items", Title: "To review, worst first", Rows: r.Table()}},
+		Warnings: r.warnings(), Method: r.method(), Data: r.fit.Matrix.Source.Label(),
+	}
+	if len(r.Queue) > 0 {
+		out.Charts = []*chart.Chart{r.Plot()}
+	}
+	if len(r.Queue) < r.Flagged { // the reader asked for this many
+		out.Tables[0].Shown = len(r.Queue)
+	}
+	if unsolved := r.unsolvedTable(); unsolved.Len() > 0 {
+		out.Tables = append(out.Tables, report.Table{Name: "unsolved", Title: "Very hard or broken: statistics cannot tell", Rows: unsolved, Shown: 5})
+	}
+	return out
+}
+
+func (r *Result) finding() string {
+	finding := fmt.Sprintf("%s of %s %s oddly", words.Int(r.Flagged), words.Count(r.Screened, "item"), words.Agree(r.Flagged, "behaves", "behave"))
+	expected := fmt.Sprintf("about %.0f", r.ExpectedByChance)
+	if r.ExpectedByChance < 1 {
+		expected = "less than 1"
+	}
+	switch {
+	case r.Flagged == 0:
+		finding = fmt.Sprintf("None of the %s on which systems differ behaves oddly enough to flag.", words.Count(r.Screened, "item"))
+	case r.MoreThanChance:
+		finding += fmt.Sprintf(", more than chance explains: a sound benchmark like this would have %s flagged.", expected)
+	default:
+		finding += fmt.Sprintf(", which chance could explain: a sound benchmark like this would have %s flagged.", expected)
+	}
+	if n := len(r.NeverSolved); n > 0 {
+		finding += fmt.Sprintf(" Another %s never solved, and may be very hard or broken.", words.Int(n)+words.Agree(n, " is", " are"))
+	}
+	if len(r.Queue) < r.Flagged {
+		finding += fmt.Sprintf(" The queue is cut to the worst %s.", words.Int(len(r.Queue)))
+	}
+	return finding
+}
+
+// Table returns the queue, worst first.
+func (r *Result) Table() *table.Table {
+	return table.Of(
+		table.Texts("item", r.ItemIDs()),
+		column.Texts("reason", r.Queue, func(s Suspect) string { return s.Reason }),
+		column.Numbers("weaker_half", r.Queue, func(s Suspect) float64 { return s.Weaker }).As(table.Percent),
+		column.Numbers("stronger_half", r.Queue, func(s Suspect) float64 { return s.Stronger }).As(table.Percent),
+		column.Numbers("misfit", r.Queue, func(s Suspect) float64 { return s.Misfit }),
+	)
+}
+
+func (r *Result) unsolvedTable() *table.Table {
+	return table.Of(
+		table.Texts("item", slices.Concat(r.NeverSolved, r.RarelySolved)),
+		table.Texts("reason", slices.Concat(
+			slices.Repeat([]string{"never solved"}, len(r.NeverSolved)),
+			slices.Repeat([]string{"rarely solved"}, len(r.RarelySolved)),
+		)),
+	)
+}
+
+func (r *Result) warnings() []string {
+	warnings := append(r.fit.Caveats(),
+		"A flag says where to look, not that an item is broken. And an item with weak tests merely looks easy, so no flag does not mean sound.")
+	if systems := len(r.fit.Abilities); systems < ampleSystems {
+		warnings = append(warnings, fmt.Sprintf("With %d systems, many broken items go unflagged. Aim for %d or more.", systems, ampleSystems))
+	}
+	return warnings
+}
+
+func (r *Result) method() string {
+	return fmt.Sprintf("In a hierarchical 2PL, an item is flagged if its discrimination is under a third of the median, or if a ceiling or "+
+		"floor raises twice its log posterior by more than %.0f. Chance is the same rule applied to %d refitted simulations "+
+		"with these systems and pass rates and log-normal discriminations. Misfit is twice the log-likelihood gained over an "+
+		"item of median discrimination. Rarely solved means a pass rate of at most %.1f%%.", boundGain, r.Copies, 100*rareRate)
+}
+
+// Plot draws the pass rate by ability for the six worst items of the queue.
+func (r *Result) Plot() *chart.Chart {
+	const panels = 6
+	plot := &chart.Chart{
+		Title: "The most suspect items",
+		Caption: "Pass rates in equal groups of systems, weakest first, with 95% intervals. The line is what a typical item " +
+			"with the same overall pass rate would show.",
+		Simulated: r.fit.Matrix.Source.Simulated(),
+	}
+	order := weakestFirst(r.fit)
+	for _, suspect := range r.Queue[:min(panels, len(r.Queue))] {
+		plot.Panels = append(plot.Panels, r.panel(suspect, order))
+	}
+	if len(plot.Panels) == 0 {
+		plot.Caption = "The queue is empty."
+	}
+	return plot
+}
+
+func (r *Result) panel(suspect Suspect, order []int) *chart.Chart {
+	const points = 40
+	typical := chart.Series{Mark: chart.Line, Colour: chart.Muted}
+	low, high := r.fit.Abilities[order[0]].Mean, r.fit.Abilities[order[len(order)-1]].Mean
+	for k := range points + 1 {
+		ability := low + (high-low)*float64(k)/points
+		typical.X, typical.Y = append(typical.X, ability), append(typical.Y, suspect.typical.At(ability))
+	}
+	observed := chart.Series{Mark: chart.YRanges, Colour: chart.Highlight}
+	for _, group := range passRates(r.fit, order, suspect.column, max(3, min(6, len(order)/10))) {
+		if group.attempts > 0 {
+			interval := stats.ClopperPearson(group.rate()*group.attempts, group.attempts)
+			observed.X, observed.Y = append(observed.X, group.ability), append(observed.Y, group.rate())
+			observed.Low, observed.High = append(observed.Low, interval.Low), append(observed.High, interval.High)
+		}
+	}
+	return &chart.Chart{
+		Title:  suspect.Item,
+		X:      chart.Axis{Label: "Ability"},
+		Y:      chart.Axis{Label: "Pass rate", Max: 1, Percent: true},
+		Series: []chart.Series{typical, observed},
+	}
+}

@@ -1,0 +1,103 @@
+// Package suspects ranks the items whose results do not rise with ability as a
+// sound item's do. That makes a queue for review, never a verdict.
+// docs/models.md gives the rule and its error rates.
+package suspects
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/irt"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+)
+
+// Options tunes the search. The zero value is the default.
+type Options struct {
+	// Fit, if not nil, is a fit to the same responses, and saves making another.
+	Fit *irt.Result
+	// Copies is the most sound benchmarks to simulate, 99 by default. The p-value
+	// cannot be under 1/(Copies+1).
+	Copies int
+	Seed   uint64
+}
+
+// Result is a review queue.
+type Result struct {
+	// Queue holds the flagged items, worst first. Flagged counts them all, even
+	// after [Result.Top] has cut the queue, and Screened the items that vary.
+	Queue             []Suspect
+	Flagged, Screened int
+	// ExpectedByChance is the mean number of flags on a sound benchmark like this.
+	ExpectedByChance float64
+	// MoreThanChance says that PValue, the chance of so many flags on a sound
+	// benchmark, is at most 5%.
+	MoreThanChance bool
+	PValue         float64
+	// Excess is the flags beyond those expected, as a share of all the items.
+	Excess float64
+	// Statistics cannot tell these items from broken ones. A rarely solved item
+	// has a pass rate of at most 2.5%.
+	NeverSolved, RarelySolved []string
+	Copies                    int // how many benchmarks were simulated
+
+	fit *latent.Fit
+}
+
+const rareRate = 0.025
+
+var need = latent.Need{Analysis: "the search for suspect items", Systems: 10, Items: 10, Cells: 200}
+
+// Find flags each item whose discrimination is under a third of the median, or
+// whose results level off at a ceiling or a floor, and then applies that rule to
+// simulated sound benchmarks. With too little data the error wraps
+// [responses.ErrTooFew].
+func Find(ctx context.Context, m *responses.Responses, options Options) (*Result, error) {
+	fit, err := latent.Hierarchical(ctx, m, options.Fit.Latent(), need)
+	if err != nil {
+		return nil, err
+	}
+	null, err := latent.Bootstrap{
+		Label: "Counting flags on sound benchmarks", Copies: cmp.Or(options.Copies, 99), Seed: options.Seed,
+		Curves: soundCurves, Statistic: flaggedShare,
+	}.Run(ctx, fit)
+	if err != nil {
+		return nil, err
+	}
+
+	r := &Result{
+		Queue: queue(fit), Screened: len(fit.Curves), Copies: len(null.Values),
+		PValue: null.PValue, MoreThanChance: null.PValue <= stats.Alpha, fit: fit,
+	}
+	r.Flagged, r.ExpectedByChance = len(r.Queue), stat.Mean(null.Values, nil)*float64(r.Screened)
+	r.Excess = max(0, float64(r.Flagged)-r.ExpectedByChance) / float64(m.NumItems())
+	r.NeverSolved, _, _ = fit.Matrix.Constant()
+	ids := fit.Matrix.ItemIDs()
+	for i, rate := range fit.Matrix.ItemMeans() {
+		if rate <= rareRate {
+			r.RarelySolved = append(r.RarelySolved, ids[i])
+		}
+	}
+	return r, nil
+}
+
+// Top returns the result with only the n worst items in its queue. The counts
+// still describe the whole benchmark.
+func (r *Result) Top(n int) *Result {
+	top := *r
+	top.Queue = slices.Clone(r.Queue[:max(0, min(n, len(r.Queue)))])
+	return &top
+}
+
+// ItemIDs returns the items of the queue, worst first.
+func (r *Result) ItemIDs() []string {
+	ids := make([]string, len(r.Queue))
+	for k, suspect := range r.Queue {
+		ids[k] = suspect.Item
+	}
+	return ids
+}
