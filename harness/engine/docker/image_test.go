@@ -1,0 +1,112 @@
+package docker_test
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/docker/docker/api/types/image"
+	"github.com/google/uuid"
+
+	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+)
+
+func digest(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(content)) }
+
+// newRegistry serves an empty image as tiny:latest on loopback, and returns the
+// image's id. Its repository "damaged" has the manifest but not the blobs.
+func newRegistry(t *testing.T) (server *httptest.Server, id string) {
+	var layer, packed bytes.Buffer
+	tar.NewWriter(&layer).Close()
+	zipper := gzip.NewWriter(&packed)
+	zipper.Write(layer.Bytes())
+	zipper.Close()
+	config := fmt.Appendf(nil, `{"architecture": %q, "os": "linux", "author": %q, "rootfs": {"type": "layers", "diff_ids": [%q]}}`,
+		runtime.GOARCH, uuid.NewString(), digest(layer.Bytes()))
+	const manifestType = "application/vnd.docker.distribution.manifest.v2+json"
+	manifest := fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q,
+		"config": {"mediaType": "application/vnd.docker.container.image.v1+json", "size": %d, "digest": %q},
+		"layers": [{"mediaType": "application/vnd.docker.image.rootfs.diff.tar.gzip", "size": %d, "digest": %q}]}`,
+		manifestType, len(config), digest(config), packed.Len(), digest(packed.Bytes()))
+	served := map[string][]byte{
+		"/v2/":                                      []byte("{}"),
+		"/v2/tiny/manifests/latest":                 manifest,
+		"/v2/tiny/manifests/" + digest(manifest):    manifest,
+		"/v2/tiny/blobs/" + digest(config):          config,
+		"/v2/tiny/blobs/" + digest(packed.Bytes()):  packed.Bytes(),
+		"/v2/damaged/manifests/latest":              manifest,
+		"/v2/damaged/manifests/" + digest(manifest): manifest,
+	}
+	server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		content, ok := served[r.URL.Path]
+		if !ok {
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(http.StatusNotFound)
+			fmt.Fprint(w, `{"errors": [{"code": "MANIFEST_UNKNOWN", "message": "manifest unknown"}]}`)
+			return
+		}
+		w.Header().Set("Content-Type", manifestType)
+		w.Header().Set("Content-Length", strconv.Itoa(len(content)))
+		w.Header().Set("Docker-Content-Digest", digest(content))
+		w.Write(content)
+	}))
+	t.Cleanup(server.Close)
+	return server, digest(config)
+}
+
+func removeImage(t *testing.T, name string) {
+	if _, err := dockertest.Client(t).ImageRemove(t.Context(), name, image.RemoveOptions{PruneChildren: true}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestMissingImageIsPulledOnce(t *testing.T) {
+	docker := dockertest.Engine(t)
+	registry, id := newRegistry(t)
+	host := strings.TrimPrefix(registry.URL, "http://")
+	for _, name := range []string{host + "/absent", host + "/damaged"} {
+		_, err := docker.Prepare(t.Context(), engine.Image{Name: name})
+		wantLine(t, err, "cannot pull image "+name, "docker pull")
+	}
+	defer removeImage(t, host+"/tiny")
+	for range 2 {
+		if got, err := docker.Prepare(t.Context(), engine.Image{Name: host + "/tiny"}); err != nil || got != id {
+			t.Fatalf("got %q, %v; want %q", got, err, id)
+		}
+		registry.Close()
+	}
+}
+
+func TestImageIsBuiltWithItsArguments(t *testing.T) {
+	docker := dockertest.Engine(t)
+	wanted := engine.Image{
+		Name: "assay-test-build:" + uuid.NewString(),
+		Context: fstest.MapFS{
+			"Dockerfile": {Data: []byte("ARG BASE\nFROM $BASE\nARG STATUS\nCOPY note /\nRUN exit $STATUS\n")},
+			"note":       {Data: []byte("copied")},
+		},
+		Args: map[string]string{"BASE": dockertest.BaseImage(t), "STATUS": "7"},
+	}
+	_, err := docker.Prepare(t.Context(), wanted)
+	wantLine(t, err, "cannot build image "+wanted.Name, "code: 7")
+
+	wanted.Args["STATUS"] = "0"
+	job := newJob(t, "cat /note")
+	if job.Image, err = docker.Prepare(t.Context(), wanted); err != nil {
+		t.Fatal(err)
+	}
+	defer removeImage(t, wanted.Name)
+	if got := run(t, job); string(got.Log) != "copied" {
+		t.Errorf("got %q", got.Log)
+	}
+}
