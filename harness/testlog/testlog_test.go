@@ -1,0 +1,50 @@
+package testlog
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestParsers(t *testing.T) {
+	for _, c := range []struct {
+		parser, about, log string
+		want               Statuses
+	}{
+		{"pytest", "every status", "PASSED a::p\nFAILED a::f - assert 1 == 2\nERROR a::e - boom\nXFAIL a::x\nXPASS a::y\nSKIPPED [2] a.py:3: why\nSKIPPED a::s\nPASSED\n PASSED a::indented",
+			Statuses{"a::p": Passed, "a::f": Failed, "a::e": Errored, "a::x": XFailed, "a::s": Skipped}},
+		{"pytest", "the last line wins", "PASSED a::t\r\nERROR a::t - in teardown\r\n", Statuses{"a::t": Errored}},
+		{"pytest", "an id ends at a blank", "PASSED a::t[x y]", Statuses{"a::t[x": Passed}},
+		{"pytest", "wrapped progress, which two Verified items expect", "PASSED     [100%]", Statuses{"[100%]": Passed}},
+		{"pytest", "bytes that are not UTF-8", "\xff\xfe\x00\nPASSED a::t\n", Statuses{"a::t": Passed}},
+		{"requests", "paths", "PASSED a::t[/tmp/x1/f.py]\nPASSED a::t[//host/f]\nPASSED a::t[/x/*/f]\nPASSED a::t[/x/y z]\nPASSED a::u",
+			Statuses{"a::t[/f.py]": Passed, "a::t[//host/f]": Passed, "a::t[/x/*/f]": Passed, "a::t[/x/y": Passed, "a::u": Passed}},
+		{"matplotlib", "buttons", "PASSED a::t[MouseButton.LEFT-MouseButton.RIGHT]", Statuses{"a::t[1-3]": Passed}},
+		{"astropy", "colour and blanks", "\x1b[32mPASSED\x1b[0m a::\x1b[1mt[x y]\x1b[0m\nFAILED a::f[x y] - no - never\na::old XFAIL",
+			Statuses{"a::t[x y]": Passed, "a::f[x y]": Failed, "a::old": XFailed}},
+		{"seaborn", "both orders", "a::p PASSED [ 10%]\nPASSED a::q\nFAILED a::f - no\nXFAIL a::x", Statuses{"a::p": Passed, "a::q": Passed, "a::f": Failed}},
+		{"django", "every status", "p (m.C) ... ok\nf (m.C) ... FAIL\ne (m.C) ... ERROR\ns (m.C) ... skipped 'why'\nd (m.C)\nIts docstring. ... ok",
+			Statuses{"p (m.C)": Passed, "f (m.C)": Failed, "e (m.C)": Errored, "s (m.C)": Skipped, "Its docstring.": Passed}},
+		{"django", "output before ok", "p (m.C) ... Internal Server Error: /x/\nmore\nok\n", Statuses{"p (m.C)": Passed}},
+		{"django", "the banner before ok", "p (m.C) ... Testing against Django installed in '/x'\nWaiting ... done\nSystem check identified no issues (0 silenced).\nok\n",
+			Statuses{"p (m.C)": Passed, "Waiting": Passed}},
+		{"django", "a failed subtest", "t (m.C) ... \nFAIL: t (m.C) (i=1)\nFAIL:\n", Statuses{"t": Failed}},
+		{"sympy", "every status", "test_p ok\ntest_f F\ntest_e E\ntest_s no numpy s\ntest_last ok   [FAIL]\n___ a/test_a.py:test_f ___",
+			Statuses{"test_p": Passed, "test_f": Failed, "test_e": Errored, "a/test_a.py:test_f": Failed}},
+	} {
+		parse, err := Lookup("parse_log_" + c.parser)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(c.want, parse([]byte(c.log))); diff != "" {
+			t.Errorf("%s, %s (-want +got):\n%s", c.parser, c.about, diff)
+		}
+	}
+}
+
+func TestUnknownParser(t *testing.T) {
+	if _, err := Lookup("parse_log_jest"); err == nil || !strings.Contains(err.Error(), `"parse_log_jest"`) || !strings.Contains(err.Error(), "django") {
+		t.Errorf("got %v", err)
+	}
+}
