@@ -1,0 +1,101 @@
+package task
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// row is one record of a file, with values as encoding/json gives them. Its
+// getters keep the first error, so that a caller checks once.
+type row struct {
+	// place is where a user finds the record, such as "line 3".
+	place  string
+	fields map[string]any
+	err    error
+}
+
+func (r *row) refuse(key, wanted string) {
+	if r.err == nil {
+		r.err = fmt.Errorf("%s must be %s", key, wanted)
+	}
+}
+
+// text returns a field as written, or "" if it is null or absent.
+func (r *row) text(key string) string {
+	text, ok := r.fields[key].(string)
+	if !ok && r.fields[key] != nil {
+		r.refuse(key, "text")
+	}
+	return text
+}
+
+// name is text in which the surrounding blanks mean nothing.
+func (r *row) name(key string) string { return strings.TrimSpace(r.text(key)) }
+
+func (r *row) flag(key string, otherwise bool) bool {
+	if r.value(key) == nil {
+		return otherwise
+	}
+	flag, ok := r.value(key).(bool)
+	if !ok {
+		r.refuse(key, "true or false")
+	}
+	return flag
+}
+
+// value returns a field, decoded if it is JSON inside a string, which is how
+// the published data sets store their lists.
+func (r *row) value(key string) any {
+	text, ok := r.fields[key].(string)
+	if !ok {
+		return r.fields[key]
+	}
+	var decoded any
+	if strings.TrimSpace(text) != "" && json.Unmarshal([]byte(text), &decoded) != nil {
+		return text
+	}
+	return decoded
+}
+
+func (r *row) list(key string) []string {
+	const wanted = `a JSON list of test ids, such as ["tests/test_a.py::test_b"]`
+	value := r.value(key)
+	elements, ok := value.([]any)
+	if !ok && value != nil {
+		r.refuse(key, wanted)
+	}
+	list := make([]string, len(elements))
+	for i, element := range elements {
+		if list[i], ok = element.(string); !ok {
+			r.refuse(key, wanted)
+		}
+	}
+	return list
+}
+
+// filled reports whether a field holds anything but empty lists and objects.
+// A Parquet file gives the members of an object as columns, named key.member.
+func (r *row) filled(key string) bool {
+	for name := range r.fields {
+		if (name == key || strings.HasPrefix(name, key+".")) && filled(r.value(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+func filled(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return len(value) > 0
+	case map[string]any:
+		for _, member := range value {
+			if filled(member) {
+				return true
+			}
+		}
+		return false
+	}
+	return value != nil
+}

@@ -1,0 +1,95 @@
+package task
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"slices"
+)
+
+// Set is the tasks of one source, or a selection of them, in the source's
+// order. It is never changed.
+type Set struct {
+	// Source is the path or name that the user gave, and SHA256 that of its bytes.
+	Source, SHA256 string
+	// BuildContext, if not nil, holds the Dockerfile that makes every task's
+	// image from the arguments REPO and BASE_IMAGE.
+	BuildContext fs.FS
+	// Simulated is set for invented tasks.
+	Simulated bool
+
+	tasks    []Task
+	inSource map[string]bool
+}
+
+// Read reads tasks from a Parquet, JSON or JSON lines file.
+func Read(ctx context.Context, path string) (Set, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return Set{}, err
+	}
+	rows, err := readRows(ctx, path, data)
+	if err != nil {
+		return Set{}, err
+	}
+	return newSet(path, data, rows)
+}
+
+// ParseJSON reads tasks that are in memory.
+func ParseJSON(source string, data []byte) (Set, error) {
+	rows, err := jsonRows(data)
+	if err != nil {
+		return Set{}, fmt.Errorf("%s: %w", source, err)
+	}
+	return newSet(source, data, rows)
+}
+
+func newSet(source string, data []byte, rows []*row) (Set, error) {
+	set := Set{Source: source, SHA256: fmt.Sprintf("%x", sha256.Sum256(data)), inSource: map[string]bool{}}
+	for _, r := range rows {
+		t, err := newTask(r)
+		if err != nil {
+			return Set{}, fmt.Errorf("%s: %s: %w", source, r.place, err)
+		}
+		if set.inSource[t.ID] {
+			return Set{}, fmt.Errorf("%s: %s: %s appears a second time; keep one row for each task", source, r.place, t.ID)
+		}
+		set.inSource[t.ID] = true
+		set.tasks = append(set.tasks, t)
+	}
+	return set, nil
+}
+
+// Tasks returns the selected tasks.
+func (s Set) Tasks() []Task { return slices.Clone(s.tasks) }
+
+// IDs returns the ids of the selected tasks.
+func (s Set) IDs() []string {
+	ids := make([]string, len(s.tasks))
+	for i, t := range s.tasks {
+		ids[i] = t.ID
+	}
+	return ids
+}
+
+// InSource reports whether the source has a task, selected or not.
+func (s Set) InSource(id string) bool { return s.inSource[id] }
+
+// Filter selects the tasks for which keep is true.
+func (s Set) Filter(keep func(Task) bool) Set {
+	s.tasks = slices.DeleteFunc(s.Tasks(), func(t Task) bool { return !keep(t) })
+	return s
+}
+
+// Gold returns the reference solutions as predictions.
+func (s Set) Gold() ([]Prediction, error) {
+	predictions := make([]Prediction, len(s.tasks))
+	for i, t := range s.tasks {
+		predictions[i] = t.GoldPrediction()
+		if predictions[i].Empty() {
+			return nil, fmt.Errorf("%s has no gold patch in %s; fill its patch column, or leave it out with Without", t.ID, s.Source)
+		}
+	}
+	return predictions, nil
+}
