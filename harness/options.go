@@ -1,0 +1,77 @@
+package harness
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/task"
+)
+
+// Options adjust an evaluation. The zero value of each is its default.
+type Options struct {
+	// Workers is how many containers run at once: by default one for every
+	// two cores, up to 4.
+	Workers int
+	// Timeout bounds each attempt: 30 minutes by default.
+	Timeout time.Duration
+	// MemoryMB bounds each container's memory, in MiB: 8192 by default.
+	MemoryMB int
+	// Processes bounds each container's processes and threads: 4096 by default.
+	Processes int
+	// LogMB is how much of each log is kept, in MiB: 16 by default.
+	LogMB int
+	// Network is "on" or "off". By default only tasks that need one have one.
+	Network string
+	// BaseImage is what the sample's images are built on: by default the one
+	// that ASSAY_BASE_IMAGE names, or else a public Python image.
+	BaseImage string
+}
+
+const (
+	networkOn  = "on"
+	networkOff = "off"
+	// maxMB keeps a size in bytes from overflowing, and catches one given in bytes.
+	maxMB = 1 << 22
+)
+
+func (o Options) check() error {
+	switch {
+	case o.Network != "" && o.Network != networkOn && o.Network != networkOff:
+		return fmt.Errorf(`option Network is %q; it must be "on" or "off", or left out so that each task decides`, o.Network)
+	case o.Timeout != 0 && o.Timeout < time.Second:
+		return fmt.Errorf("option Timeout is %v; give at least a second, with its unit, as in 10 * time.Minute", o.Timeout)
+	case min(o.Workers, o.MemoryMB, o.Processes, o.LogMB) < 0:
+		return errors.New("options Workers, MemoryMB, Processes and LogMB cannot be negative; leave one out for its default")
+	case max(o.MemoryMB, o.LogMB) > maxMB:
+		return errors.New("options MemoryMB and LogMB are in MiB; write 4096 for 4 GiB")
+	}
+	return nil
+}
+
+func (o Options) withDefaults() Options {
+	o.Workers = cmp.Or(o.Workers, min(max(runtime.NumCPU()/2, 1), 4))
+	o.Timeout = cmp.Or(o.Timeout, 30*time.Minute)
+	o.MemoryMB = cmp.Or(o.MemoryMB, 8192)
+	o.Processes = cmp.Or(o.Processes, 4096)
+	o.LogMB = cmp.Or(o.LogMB, 16)
+	o.BaseImage = cmp.Or(o.BaseImage, os.Getenv("ASSAY_BASE_IMAGE"))
+	return o
+}
+
+func (o Options) limits() engine.Limits {
+	return engine.Limits{
+		Time:        o.Timeout,
+		MemoryBytes: int64(o.MemoryMB) << 20,
+		Processes:   int64(o.Processes),
+		LogBytes:    o.LogMB << 20,
+	}
+}
+
+func (o Options) hasNetwork(t task.Task) bool {
+	return o.Network == networkOn || (t.Network && o.Network != networkOff)
+}

@@ -1,0 +1,108 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/harness/testlog"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// namesShown is how many cases a warning names before it counts the rest.
+const namesShown = 3
+
+// Plan is an evaluation that has been checked and can be run.
+type Plan struct {
+	tasks    task.Set
+	options  Options
+	items    []item
+	systems  []string
+	warnings []string
+}
+
+// item is a task with the patches to try on it.
+type item struct {
+	task        task.Task
+	image       engine.Image
+	parse       testlog.Parser
+	predictions []task.Prediction
+}
+
+// NewPlan pairs the selected tasks with their predictions, and refuses what
+// could not be graded. It needs no engine.
+func NewPlan(tasks task.Set, predictions []task.Prediction, options Options) (*Plan, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	if len(tasks.IDs()) == 0 {
+		return nil, errors.New("no task is selected; keep at least one")
+	}
+	p := &Plan{tasks: tasks, options: options.withDefaults()}
+	byItem := p.group(predictions)
+	for _, t := range tasks.Tasks() {
+		if len(byItem[t.ID]) == 0 {
+			continue
+		}
+		it, err := p.newItem(t, byItem[t.ID])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", t.ID, err)
+		}
+		p.items = append(p.items, it)
+	}
+	if len(p.items) == 0 {
+		return nil, fmt.Errorf("no prediction is for a selected task; instance_id must be one such as %q", tasks.IDs()[0])
+	}
+	return p, nil
+}
+
+func (p *Plan) newItem(t task.Task, predictions []task.Prediction) (item, error) {
+	if t.Assets {
+		return item{}, errors.New("its image_assets cannot be copied into a container; leave it out with Without")
+	}
+	parse, err := testlog.Lookup(t.Parser)
+	if err != nil {
+		return item{}, err
+	}
+	image, err := imageFor(t, p.tasks.BuildContext, p.options.BaseImage)
+	return item{task: t, image: image, parse: parse, predictions: predictions}, err
+}
+
+// group sorts predictions by item, and notes the systems in order of
+// appearance. Of several for one system and item, the last counts.
+func (p *Plan) group(predictions []task.Prediction) map[string][]task.Prediction {
+	byItem := map[string][]task.Prediction{}
+	var unknown, repeated []string
+	selected := p.tasks.IDs()
+	slices.Sort(selected)
+	for _, prediction := range predictions {
+		if !slices.Contains(p.systems, prediction.System) {
+			p.systems = append(p.systems, prediction.System)
+		}
+		if _, ok := slices.BinarySearch(selected, prediction.Item); !ok {
+			if !p.tasks.InSource(prediction.Item) {
+				unknown = append(unknown, prediction.Item)
+			}
+			continue
+		}
+		others := byItem[prediction.Item]
+		if i := slices.IndexFunc(others, func(o task.Prediction) bool { return o.System == prediction.System }); i >= 0 {
+			others[i] = prediction
+			repeated = append(repeated, prediction.System+" on "+prediction.Item)
+		} else {
+			byItem[prediction.Item] = append(others, prediction)
+		}
+	}
+	p.warnOf(unknown, "Predictions for items that "+p.tasks.Source+" does not have were left out")
+	p.warnOf(repeated, "Where a system has several predictions for an item, the last was graded")
+	return byItem
+}
+
+func (p *Plan) warnOf(cases []string, warning string) {
+	if len(cases) > 0 {
+		slices.Sort(cases)
+		p.warnings = append(p.warnings, warning+": "+words.List(slices.Compact(cases), namesShown)+".")
+	}
+}

@@ -1,0 +1,55 @@
+package harness
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/assay-kernel/assay/harness/task"
+)
+
+func TestRefusedBeforeAnythingRuns(t *testing.T) {
+	mine := []task.Prediction{{System: "mine", Item: touching, Patch: "diff"}}
+	with := func(key string, value any) task.Set {
+		return oneTask(func(row map[string]any) { row[key] = value })
+	}
+	sound := oneTask(unedited)
+	for _, c := range []struct {
+		tasks       task.Set
+		predictions []task.Prediction
+		options     Options
+		want        string
+	}{
+		{with("log_parser", "parse_log_jest"), mine, Options{}, touching + `: no log parser "parse_log_jest"`},
+		{with("image_assets", `{"test_patch": [{"path": "a.png"}]}`), mine, Options{}, "image_assets"},
+		{sound.Filter(func(task.Task) bool { return false }), mine, Options{}, "no task is selected"},
+		{sound, []task.Prediction{{System: "mine", Item: "other"}}, Options{}, "no prediction is for a selected task"},
+		{sound, mine, Options{Network: "host"}, `"on" or "off"`},
+		{sound, mine, Options{Timeout: 600}, "time.Minute"},
+		{sound, mine, Options{Workers: -1}, "negative"},
+		{sound, mine, Options{MemoryMB: 1 << 30}, "in MiB"},
+	} {
+		if _, err := NewPlan(c.tasks, c.predictions, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
+func TestNetworkOnlyWhenAsked(t *testing.T) {
+	for _, c := range []struct {
+		task   bool
+		option string
+		want   bool
+	}{{false, "", false}, {true, "", true}, {false, "on", true}, {true, "off", false}} {
+		if got := newJob(task.Task{Network: c.task}, task.Prediction{}, "", Options{Network: c.option}).Network; got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestBuiltImageIsNamedForItsIngredients(t *testing.T) {
+	tasks := oneTask(unedited)
+	name := func(base string) string { return must(imageFor(tasks.Tasks()[0], tasks.BuildContext, base)).Name }
+	if first := name("a"); first != name("a") || first == name("b") {
+		t.Errorf("got %s, %s and %s", first, name("a"), name("b"))
+	}
+}

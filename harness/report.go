@@ -1,0 +1,164 @@
+package harness
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Report says what was resolved, and what could not be graded.
+func (e *Evaluation) Report() *report.Report {
+	counts := countOutcomes(e.Attempts)
+	return &report.Report{
+		Analysis: "evaluate",
+		Finding:  e.finding(),
+		Figures: []report.Figure{
+			report.Count("resolved", "Resolved", counts[Resolved]),
+			report.Count("unresolved", "Unresolved", counts[Unresolved]),
+			report.Count("errors", "Harness errors", counts[HarnessError]),
+		},
+		Tables:   []report.Table{{Name: "results", Title: "Attempts", Rows: e.Results(), Shown: 20}},
+		Warnings: slices.Concat(e.errorWarnings(), e.goldWarnings(), e.gapWarnings(), e.plan.warnings),
+		Method:   e.method(),
+		Data:     e.matrix.Label(),
+	}
+}
+
+// Results has a row for each attempt. For a harness error, resolved and the
+// numbers of tests passed are missing rather than false or zero.
+func (e *Evaluation) Results() *table.Table {
+	texts := func(name string, of func(Attempt) string) table.Column {
+		return table.Texts(name, collect(e.Attempts, of))
+	}
+	total := func(name string, of func(Attempt) int) table.Column {
+		return table.Integers(name, collect(e.Attempts, of))
+	}
+	graded := func(name string, kind table.Kind, of func(Attempt) int) table.Column {
+		return table.Encoded(name, kind, collect(e.Attempts, func(a Attempt) float64 {
+			if a.Outcome == HarnessError {
+				return math.NaN()
+			}
+			return float64(of(a))
+		}))
+	}
+	return table.Of(
+		texts("system", func(a Attempt) string { return a.System }),
+		texts("item", func(a Attempt) string { return a.Item }),
+		graded("resolved", table.Bool, func(a Attempt) int { return int(a.cell().Score) }),
+		graded("f2p_passed", table.Integer, func(a Attempt) int { return len(a.Verdict.FailToPass.Passed) }),
+		total("f2p_total", func(a Attempt) int { return a.Verdict.FailToPass.Total() }),
+		graded("p2p_passed", table.Integer, func(a Attempt) int { return len(a.Verdict.PassToPass.Passed) }),
+		total("p2p_total", func(a Attempt) int { return a.Verdict.PassToPass.Total() }),
+		texts("reason", Attempt.reason),
+	)
+}
+
+func (a Attempt) reason() string {
+	if a.Outcome == HarnessError {
+		return fmt.Sprintf("%s: %s", a.Outcome, a.Cause)
+	}
+	return string(a.Cause)
+}
+
+func (e *Evaluation) finding() string {
+	var clauses []string
+	for _, system := range e.plan.systems {
+		counts := countOutcomes(e.attemptsOf(system))
+		if graded := counts[Resolved] + counts[Unresolved]; graded > 0 {
+			clauses = append(clauses, fmt.Sprintf("%q resolved %s of %s", system, words.Int(counts[Resolved]), words.Count(graded, "item")))
+		}
+	}
+	counts := countOutcomes(e.Attempts)
+	finding := strings.Join(clauses, "; ") + "."
+	switch {
+	case len(clauses) == 0:
+		finding = "No patch could be graded."
+	case len(clauses) > namesShown:
+		finding = fmt.Sprintf("%s resolved %s of their %s.", words.Count(len(clauses), "system"),
+			words.Int(counts[Resolved]), words.Count(counts[Resolved]+counts[Unresolved], "graded attempt"))
+	}
+	if errored := counts[HarnessError]; errored > 0 {
+		finding += fmt.Sprintf(" %s ended in a harness error and %s not scored.", words.Count(errored, "attempt"), words.Agree(errored, "is", "are"))
+	}
+	return finding
+}
+
+// errorWarnings gives the remedy for each cause of harness errors.
+func (e *Evaluation) errorWarnings() []string {
+	var causes []Cause
+	byCause := map[Cause][]Attempt{}
+	for _, a := range e.Attempts {
+		if a.Outcome != HarnessError {
+			continue
+		}
+		if byCause[a.Cause] == nil {
+			causes = append(causes, a.Cause)
+		}
+		byCause[a.Cause] = append(byCause[a.Cause], a)
+	}
+	return collect(causes, func(cause Cause) string {
+		first, others := byCause[cause][0], len(byCause[cause])-1
+		warning := fmt.Sprintf("Harness error (%s) for %q on %s: %s.", cause, first.System, first.Item, first.Detail)
+		if others > 0 {
+			warning += fmt.Sprintf(" %s had this cause.", words.Count(others, "more attempt"))
+		}
+		return warning
+	})
+}
+
+func (e *Evaluation) goldWarnings() []string {
+	var items []string
+	for _, a := range e.attemptsOf(task.GoldSystem) {
+		if a.Outcome == Unresolved {
+			items = append(items, a.Item)
+		}
+	}
+	if len(items) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The gold patch fails on %s, so a failure there says little about any system; read its log, or leave the item out with Without.", words.List(items, namesShown))}
+}
+
+func (e *Evaluation) gapWarnings() []string {
+	var gaps []string
+	tasks := len(e.plan.tasks.IDs())
+	for _, system := range e.plan.systems {
+		if missing := tasks - len(e.attemptsOf(system)); missing > 0 {
+			gaps = append(gaps, fmt.Sprintf("%s for %q", words.Int(missing), system))
+		}
+	}
+	if len(gaps) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Some of the %s have no prediction: %s. They are not run and not scored, whereas SWE-bench's leaderboard counts them as unresolved; give an empty patch for that.",
+		words.Count(tasks, "task"), words.List(gaps, namesShown))}
+}
+
+func (e *Evaluation) method() string {
+	o := e.plan.options
+	return fmt.Sprintf("Each patch ran once in a new container, limited to %v, %s MiB and %s processes. "+
+		"It is resolved if every FAIL_TO_PASS (f2p) test passes and no PASS_TO_PASS (p2p) test breaks, by the rules of SWE-bench version 5, which do not detect a patch that tampers with the test runner.",
+		o.Timeout, words.Int(o.MemoryMB), words.Int(o.Processes))
+}
+
+func countOutcomes(attempts []Attempt) map[Outcome]int {
+	counts := map[Outcome]int{}
+	for _, a := range attempts {
+		counts[a.Outcome]++
+	}
+	return counts
+}
+
+func collect[T, V any](from []T, value func(T) V) []V {
+	values := make([]V, len(from))
+	for i, element := range from {
+		values[i] = value(element)
+	}
+	return values
+}

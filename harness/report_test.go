@@ -1,0 +1,85 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+	"github.com/assay-kernel/assay/harness/task"
+)
+
+// lostEngine is a real engine that stops answering for one item.
+type lostEngine struct {
+	engine.Engine
+	item string
+}
+
+func (e lostEngine) Run(ctx context.Context, job engine.Job) (engine.Result, error) {
+	if job.Labels["item"] == e.item {
+		return engine.Result{}, errors.New("the engine is gone")
+	}
+	return e.Engine.Run(ctx, job)
+}
+
+func TestOutcomesStayApart(t *testing.T) {
+	tasks := sampleTasks(unedited)
+	ids := tasks.IDs()
+	plan := must(NewPlan(tasks, []task.Prediction{
+		{System: "mine", Item: ids[0], Patch: "superseded"},
+		{System: "mine", Item: ids[0], Patch: goldPatch()},
+		{System: "mine", Item: ids[1]},
+		{System: "mine", Item: ids[2], Patch: goldPatch()},
+		{System: "mine", Item: "stray", Patch: goldPatch()},
+	}, Options{}))
+	evaluation := must(plan.Run(t.Context(), lostEngine{dockertest.Engine(t), ids[2]}))
+
+	m := evaluation.Responses()
+	var statuses []string
+	for item := range ids {
+		statuses = append(statuses, m.Cell(0, item, 1).Status.String())
+	}
+	score, scored := m.Score(0)
+	if got := fmt.Sprint(statuses, score, scored); got != "[passed failed error not_run] 0.5 2" {
+		t.Errorf("got %s", got)
+	}
+
+	report := evaluation.Report()
+	var got []string
+	for _, column := range must(report.Table("results")).Columns() {
+		got = append(got, column.Name()+": "+strings.Join(column.Texts(), ","))
+	}
+	got = append(append(got, report.Finding), report.Warnings...)
+	want := []string{
+		"system: mine,mine,mine",
+		"item: acme__intervals-101,acme__intervals-102,acme__ledger-101",
+		"resolved: true,false,",
+		"f2p_passed: 2,0,",
+		"f2p_total: 2,2,2",
+		"p2p_passed: 3,0,",
+		"p2p_total: 3,3,3",
+		"reason: ,empty patch,harness error: engine failed",
+		`"mine" resolved 1 of 2 items. 1 attempt ended in a harness error and is not scored.`,
+		`Harness error (engine failed) for "mine" on acme__ledger-101: the engine is gone.`,
+		`Some of the 4 tasks have no prediction: 1 for "mine". They are not run and not scored, whereas SWE-bench's leaderboard counts them as unresolved; give an empty patch for that.`,
+		"Predictions for items that sample does not have were left out: stray.",
+		"Where a system has several predictions for an item, the last was graded: mine on acme__intervals-101.",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestFailingGoldIsPointedOut(t *testing.T) {
+	tasks := oneTask(func(row map[string]any) { row["patch"] = newFile("NOTES", "No fix.") })
+	evaluation := evaluate(t, tasks, Options{}, must(tasks.Gold())...)
+	warnings := evaluation.Report().Warnings
+	if evaluation.Attempts[0].Outcome != Unresolved || len(warnings) != 1 || !strings.HasPrefix(warnings[0], "The gold patch fails on "+touching) {
+		t.Errorf("got %s with warnings %q", evaluation.Attempts[0].Outcome, warnings)
+	}
+}
