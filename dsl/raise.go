@@ -1,5 +1,7 @@
 package dsl
 
+import "fmt"
+
 // Error is what a verb raises: one line that names the problem and its remedy.
 type Error struct {
 	Err error
@@ -34,4 +36,15 @@ func raise(err error) {
 func must[T any](value T, err error) T {
 	raise(err)
 	return value
+}
+
+// optional returns a verb's one trailing options struct, or the defaults.
+func optional[T any](options []T) (chosen T) {
+	switch len(options) {
+	case 0:
+		return chosen
+	case 1:
+		return options[0]
+	}
+	panic(&Error{Err: fmt.Errorf("%d sets of options were given; put all the fields in one", len(options))})
 }

@@ -31,14 +31,15 @@ func (g *grouping) add(group int, id string) {
 }
 
 // collapse returns the column's one value for each group, or else the first
-// row that gives its group a second value. Empty cells contradict nothing.
+// row that gives its group a second value. An empty cell counts as a value: a
+// label on a few items would otherwise look constant for every system.
 func (g *grouping) collapse(column table.Column) (collapsed table.Column, conflict int) {
 	rows := slices.Repeat([]int{-1}, len(g.ids))
 	for row, group := range g.ofRow {
 		switch first := rows[group]; {
-		case column.Missing(row):
 		case first < 0:
 			rows[group] = row
+		case column.Missing(row) && column.Missing(first):
 		case column.Kind() == table.Text && column.Text(row) != column.Text(first),
 			column.Kind() != table.Text && column.Number(row) != column.Number(first):
 			return table.Column{}, row

@@ -72,7 +72,16 @@ func (s *sheet) typed(column table.Column) table.Column {
 
 // Read loads responses from a Parquet or CSV file, long or wide.
 func Read(ctx context.Context, path string, options Options) (*responses.Responses, error) {
-	s, err := readSheet(ctx, path)
+	content, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(ctx, path, content, options)
+}
+
+// Decode is [Read] for a file that is already in memory.
+func Decode(ctx context.Context, path string, content []byte, options Options) (*responses.Responses, error) {
+	s, err := decodeSheet(ctx, path, content)
 	if err != nil {
 		return nil, err
 	}
@@ -87,19 +96,18 @@ func Read(ctx context.Context, path string, options Options) (*responses.Respons
 // file is text; see [table.Column.Infer]. A Parquet list becomes the text of
 // a JSON array.
 func ReadTable(ctx context.Context, path string) (*table.Table, error) {
-	s, err := readSheet(ctx, path)
+	content, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	s, err := decodeSheet(ctx, path, content)
 	if err != nil {
 		return nil, err
 	}
 	return s.Table, nil
 }
 
-func readSheet(ctx context.Context, path string) (*sheet, error) {
-	content, err := readFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var s *sheet
+func decodeSheet(ctx context.Context, path string, content []byte) (s *sheet, err error) {
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case len(content) == 0:
 		err = errors.New("the file is empty; save or download it again")

@@ -17,9 +17,10 @@ var ErrTooFew = errors.New("too little data")
 
 // Names of the columns that have a meaning.
 const (
-	SystemColumn  = "system"
-	ItemColumn    = "item"
-	ClusterColumn = "cluster" // of items that are not independent, such as a repository's
+	SystemColumn    = "system"
+	ItemColumn      = "item"
+	ClusterColumn   = "cluster"         // of items that are not independent, such as a repository's
+	PublishedColumn = "published_score" // a system's score as its makers or a leaderboard gave it
 )
 
 // Responses is an immutable system x item x run array of cells. Systems and

@@ -22,6 +22,11 @@ func (m *Responses) Score(system int) (score float64, items int) {
 	return sum / float64(items), items
 }
 
+// Attempted returns a system's [Responses.Mean] on each item that has one.
+func (m *Responses) Attempted(system int) []float64 {
+	return slices.DeleteFunc(m.Means(system), math.IsNaN)
+}
+
 // Tied reports whether two scores are equal but for rounding, as sums of the
 // same fractions in another order are.
 func Tied(a, b float64) bool { return math.Abs(a-b) < 1e-12 }

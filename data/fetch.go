@@ -1,0 +1,149 @@
+package data
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/assay-kernel/assay/stdlib/atomicfile"
+	"github.com/assay-kernel/assay/stdlib/progress"
+	"github.com/assay-kernel/assay/stdlib/responses"
+)
+
+const (
+	github = "https://raw.githubusercontent.com"
+	// A download that delivers nothing for this long has failed.
+	patience = 30 * time.Second
+)
+
+// A pin is one file of a public GitHub repository, fixed by commit and content.
+type pin struct {
+	repository, commit, path string
+	sha256                   string
+	size                     int
+}
+
+func (p pin) location() string { return path.Join(p.repository, p.commit, p.path) }
+
+func (p pin) file() responses.File { return responses.File{Name: p.location(), SHA256: p.sha256} }
+
+func (p pin) matches(content []byte) bool {
+	digest := sha256.Sum256(content)
+	return hex.EncodeToString(digest[:]) == p.sha256
+}
+
+// fetch returns the path of a checked copy in the cache. The cache is laid out
+// like a mirror, so that it can be carried to a machine with no network.
+func (p pin) fetch(ctx context.Context) (string, error) {
+	folder, err := cacheFolder()
+	if err != nil {
+		return "", err
+	}
+	cached := filepath.Join(folder, "files", filepath.FromSlash(p.location()))
+	if content, err := os.ReadFile(cached); err == nil && p.matches(content) {
+		return cached, nil
+	}
+
+	content, err := p.obtain(ctx, cmp.Or(os.Getenv("ASSAY_MIRROR"), github))
+	if err != nil {
+		return "", err
+	}
+	if err := atomicfile.WriteString(cached, string(content)); err != nil {
+		return "", fmt.Errorf("%w, and set ASSAY_CACHE to it", err)
+	}
+	return cached, nil
+}
+
+func cacheFolder() (string, error) {
+	if folder := os.Getenv("ASSAY_CACHE"); folder != "" {
+		return folder, nil
+	}
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("no folder for downloads (%w); set ASSAY_CACHE to one", err)
+	}
+	return filepath.Join(folder, "assay"), nil
+}
+
+// obtain gets the file from a folder or a URL, and checks it.
+func (p pin) obtain(ctx context.Context, source string) ([]byte, error) {
+	remedy := "correct ASSAY_MIRROR, or unset it to download from GitHub"
+	if source == github {
+		remedy = `connect to the network, set ASSAY_MIRROR to a copy, or use "sample", which works offline`
+	}
+
+	var content []byte
+	var err error
+	if base, parseErr := url.Parse(source); parseErr == nil && (base.Scheme == "http" || base.Scheme == "https") {
+		source = base.Redacted()
+		content, err = p.download(ctx, base.JoinPath(p.location()).String())
+	} else {
+		content, err = os.ReadFile(filepath.Join(strings.TrimPrefix(source, "file://"), filepath.FromSlash(p.location())))
+	}
+
+	switch name := path.Base(p.path); {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, fmt.Errorf("cannot get %s from %s (%w); %s", name, source, rootCause(err), remedy)
+	case !p.matches(content):
+		return nil, fmt.Errorf("%s from %s is not the pinned file (sha256 %.12s…), so it was not used; try again, or set ASSAY_MIRROR to an unchanged copy",
+			name, source, p.sha256)
+	}
+	return content, nil
+}
+
+func (p pin) download(parent context.Context, address string) ([]byte, error) {
+	ctx, cancel := context.WithCancelCause(parent)
+	defer cancel(nil)
+	stalled := time.AfterFunc(patience, func() { cancel(fmt.Errorf("no answer for %v", patience)) })
+	defer stalled.Stop()
+
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+
+	label := "Downloading " + path.Base(p.path)
+	defer progress.Report(ctx, label, p.size, p.size)
+	// One byte more than is pinned is enough to fail the check.
+	content, filled := make([]byte, p.size+1), 0
+	for filled < len(content) && err == nil {
+		progress.Report(ctx, label, min(filled, p.size-1), p.size)
+		var n int
+		n, err = response.Body.Read(content[filled:])
+		filled += n
+		stalled.Reset(patience)
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return content[:filled], err
+}
+
+// rootCause drops the addresses and system calls that wrap a network error.
+func rootCause(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
+}

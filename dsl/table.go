@@ -1,0 +1,125 @@
+package dsl
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/table"
+)
+
+// A table on its own shows this many rows, or as many as Head asked for.
+const rowsShown = 20
+
+// Table is rows of metadata or of a result. It never changes; its methods
+// return new tables.
+type Table struct {
+	raw   *table.Table
+	data  string // the label of the responses that it is about
+	shown int
+}
+
+func newTable(raw *table.Table, data string) *Table {
+	return &Table{raw: raw, data: data, shown: rowsShown}
+}
+
+func (t *Table) derive(raw *table.Table) *Table {
+	return &Table{raw: raw, data: t.data, shown: t.shown}
+}
+
+// Raw returns the library's value, for use with the stdlib packages.
+func (t *Table) Raw() *table.Table { return t.raw }
+
+// Len returns the number of rows.
+func (t *Table) Len() int { return t.raw.Len() }
+
+// Names returns the columns' names.
+func (t *Table) Names() []string { return t.raw.Names() }
+
+// Head returns the first n rows, and shows them all.
+func (t *Table) Head(n int) *Table {
+	return &Table{raw: t.raw.Head(n), data: t.data, shown: max(n, 1)}
+}
+
+// SortBy orders the rows by columns. A leading "-" sorts one downwards.
+//
+//	t.SortBy("-score", "system")
+func (t *Table) SortBy(columns ...string) *Table { return t.derive(must(t.raw.SortBy(columns...))) }
+
+// Select keeps the columns named.
+func (t *Table) Select(columns ...string) *Table { return t.derive(must(t.raw.Select(columns...))) }
+
+// Where keeps the rows that meet a condition, as [Responses.Systems] does.
+//
+//	t.Where(`rank_low == 1`)
+func (t *Table) Where(condition any) *Table {
+	rows, _ := rowsWhere(t.raw, condition)
+	return t.derive(t.raw.Take(rows))
+}
+
+// Texts returns a column's values as text. A missing one is empty.
+func (t *Table) Texts(column string) []string { return must(t.raw.Column(column)).Texts() }
+
+// Numbers returns a column's numbers. A missing one is NaN.
+func (t *Table) Numbers(column string) []float64 {
+	return columnOf(t.raw, column, table.Number, table.Integer, table.Bool).Numbers()
+}
+
+// Rows returns the rows, to range over.
+func (t *Table) Rows() []Row {
+	rows := make([]Row, t.Len())
+	for i := range rows {
+		rows[i] = Row{t.raw, i}
+	}
+	return rows
+}
+
+// String shows the table as text.
+func (t *Table) String() string { return t.report().Text() }
+
+// HTML shows the table in a notebook.
+func (t *Table) HTML() string { return t.report().HTML() }
+
+func (t *Table) report() *report.Report {
+	return &report.Report{Analysis: "table", Tables: []report.Table{{Name: "rows", Rows: t.raw, Shown: t.shown}}, Data: t.data}
+}
+
+// Row is one row of a table.
+type Row struct {
+	table *table.Table
+	index int
+}
+
+// Text returns a value as text. A missing one is empty.
+func (r Row) Text(column string) string { return must(r.table.Column(column)).Text(r.index) }
+
+// Number returns a number. A missing one is NaN.
+func (r Row) Number(column string) float64 {
+	return columnOf(r.table, column, table.Number, table.Integer, table.Bool).Number(r.index)
+}
+
+// Bool returns a true/false value. A missing one is false.
+func (r Row) Bool(column string) bool {
+	return columnOf(r.table, column, table.Bool).Number(r.index) == 1
+}
+
+// Time returns a date. A missing one is the zero time.
+func (r Row) Time(column string) time.Time {
+	return columnOf(r.table, column, table.Time).Time(r.index)
+}
+
+// Missing reports whether the row has no value in a column.
+func (r Row) Missing(column string) bool { return must(r.table.Column(column)).Missing(r.index) }
+
+// String shows the row under its header.
+func (r Row) String() string { return newTable(r.table.Take([]int{r.index}), "").String() }
+
+func columnOf(t *table.Table, name string, kinds ...table.Kind) table.Column {
+	column := must(t.Column(name))
+	for _, kind := range kinds {
+		if column.Kind() == kind {
+			return column
+		}
+	}
+	panic(&Error{Err: fmt.Errorf("column %q is %s, not %s; read it as text instead", name, column.Kind(), kinds[0])})
+}
