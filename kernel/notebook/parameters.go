@@ -1,0 +1,140 @@
+package notebook
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The tags of papermill's convention.
+const (
+	parametersTag = "parameters"
+	injectedTag   = "injected-parameters"
+)
+
+// Inject sets parameters as papermill does: in a cell of its own right after
+// the one tagged "parameters", in place of any earlier such cell. Each value is
+// read as the type of the parameter's default.
+func (n *Notebook) Inject(values map[string]string) error {
+	if len(values) == 0 {
+		return nil
+	}
+	cells := slices.DeleteFunc(slices.Clone(n.Cells), func(c *Cell) bool { return c.HasTag(injectedTag) })
+	at := slices.IndexFunc(cells, func(c *Cell) bool { return c.Type == Code && c.HasTag(parametersTag) })
+	if at < 0 {
+		return errors.New(`no cell is tagged "parameters", so there are none to set`)
+	}
+	defaults, err := parameterDefaults(cells[at].Source)
+	if err != nil {
+		return err
+	}
+	source, recorded := "// Parameters", Object{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		kind, known := defaults[name]
+		if !known {
+			return fmt.Errorf("no parameter %q; the parameters are: %s", name, strings.Join(slices.Sorted(maps.Keys(defaults)), ", "))
+		}
+		value, ok := kind.parse(values[name])
+		if !ok {
+			return fmt.Errorf("parameter %s takes %s, not %q", name, kind, values[name])
+		}
+		source += fmt.Sprintf("\n%s = %#v", name, value)
+		recorded[name] = value
+	}
+	injected := &Cell{ID: injectedTag, Type: Code, Source: source, Metadata: Object{"tags": []any{injectedTag}}}
+	n.Cells = slices.Insert(cells, at+1, injected)
+	papermill, _ := n.Metadata["papermill"].(Object)
+	n.Metadata["papermill"] = merged(papermill, Object{"parameters": recorded})
+	return nil
+}
+
+// parameterKind is worded to complete "parameter x takes ...".
+type parameterKind string
+
+const (
+	kindText    parameterKind = "text"
+	kindInteger parameterKind = "a whole number"
+	kindNumber  parameterKind = "a number"
+	kindBool    parameterKind = "true or false"
+	kindUnknown parameterKind = "any value"
+)
+
+func (k parameterKind) parse(text string) (value any, ok bool) {
+	switch k {
+	case kindInteger:
+		whole, err := strconv.ParseInt(text, 10, 64)
+		return whole, err == nil
+	case kindNumber:
+		number, err := strconv.ParseFloat(text, 64)
+		return number, err == nil && !math.IsInf(number, 0) && !math.IsNaN(number)
+	case kindBool:
+		truth, err := strconv.ParseBool(text)
+		return truth, err == nil
+	case kindUnknown:
+		for _, guess := range []parameterKind{kindInteger, kindNumber, kindBool} {
+			if value, ok := guess.parse(text); ok {
+				return value, true
+			}
+		}
+	}
+	return text, true
+}
+
+func parameterDefaults(source string) (map[string]parameterKind, error) {
+	file, err := parser.ParseFile(token.NewFileSet(), "", "package p; func _() {"+source+"\n}", parser.SkipObjectResolution)
+	if err != nil {
+		return nil, fmt.Errorf(`the "parameters" cell may only declare variables: %w`, err)
+	}
+	defaults := map[string]parameterKind{}
+	ast.Inspect(file, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			for i, left := range node.Lhs {
+				if name, ok := left.(*ast.Ident); ok {
+					defaults[name.Name] = kindOf(node.Rhs[min(i, len(node.Rhs)-1)])
+				}
+			}
+		case *ast.ValueSpec:
+			for i, name := range node.Names {
+				defaults[name.Name] = kindOf(node.Type)
+				if node.Type == nil && i < len(node.Values) {
+					defaults[name.Name] = kindOf(node.Values[i])
+				}
+			}
+		}
+		return true
+	})
+	return defaults, nil
+}
+
+// kindOf takes a parameter's default or its declared type.
+func kindOf(expression ast.Expr) parameterKind {
+	switch expression := expression.(type) {
+	case *ast.UnaryExpr:
+		return kindOf(expression.X)
+	case *ast.BasicLit:
+		switch expression.Kind {
+		case token.STRING:
+			return kindText
+		case token.INT:
+			return kindInteger
+		case token.FLOAT:
+			return kindNumber
+		}
+	case *ast.Ident:
+		switch expression.Name {
+		case "string":
+			return kindText
+		case "true", "false", "bool":
+			return kindBool
+		}
+	}
+	return kindUnknown
+}
