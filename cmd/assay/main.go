@@ -26,6 +26,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(runCommand(), installCommand(), kernelCommand())
 	return root
 }
 

@@ -1,0 +1,120 @@
+package repl
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/assay-kernel/assay/kernel/display"
+)
+
+// Output is a MIME bundle, copied into plain JSON values so that a cell can no
+// longer change it.
+type Output struct {
+	Data, Metadata map[string]any
+	// ID is shared by the outputs that replace each other, and usually empty.
+	ID string
+
+	size int
+}
+
+// Text is the form for a terminal.
+func (o Output) Text() string {
+	text, _ := o.Data[display.MIMETypeText].(string)
+	return text
+}
+
+// Fields is the output as Jupyter's messages and notebook files hold it.
+func (o Output) Fields() map[string]any {
+	return map[string]any{"data": o.Data, "metadata": o.Metadata}
+}
+
+func (o Output) cut(limit int) Output {
+	text := o.Text()
+	if limit == 0 || len(text) <= limit || len(o.Data) > 1 {
+		return o
+	}
+	kept := strings.ToValidUTF8(text[:limit], "")
+	o.Data = map[string]any{display.MIMETypeText: fmt.Sprintf("%s\n... and %d more bytes", kept, len(text)-len(kept))}
+	o.size = limit
+	return o
+}
+
+// renderResult follows gophernotes: nothing shows if all values are nil, a
+// rich value among nils shows alone, and other values are joined by spaces.
+func renderResult(values []any) (output Output, shows bool, err error) {
+	present := slices.DeleteFunc(slices.Clone(values), func(value any) bool { return value == nil })
+	if len(present) == 0 {
+		return Output{}, false, nil
+	}
+	if len(present) == 1 {
+		output, err := render(present[0])
+		_, isData := present[0].(display.Data)
+		if err != nil || len(values) == 1 || len(output.Data) > 1 || isData {
+			return output, len(output.Data) > 0, err
+		}
+	}
+	output, err = render(strings.TrimSuffix(fmt.Sprintln(values...), "\n"))
+	return output, true, err
+}
+
+func render(value any) (output Output, err error) {
+	defer func() {
+		if reason := recover(); reason != nil {
+			err = fmt.Errorf("cannot show the %T: %v", value, reason)
+		}
+	}()
+	data, err := forms(value)
+	if err != nil {
+		return Output{}, err
+	}
+	output.ID, _ = data.Transient["display_id"].(string)
+	if output.Data, output.size, err = copyAsJSON(data.Data); err != nil {
+		return Output{}, err
+	}
+	for mimeType, form := range output.Data {
+		// A notebook with any other value would not be valid.
+		if _, isText := form.(string); !isText && !strings.HasSuffix(mimeType, "json") {
+			return Output{}, fmt.Errorf("cannot show %s: give a string or bytes, not %T", mimeType, data.Data[mimeType])
+		}
+	}
+	output.Metadata, _, err = copyAsJSON(data.Metadata)
+	return output, err
+}
+
+func forms(value any) (display.Data, error) {
+	if pointer := reflect.ValueOf(value); pointer.Kind() == reflect.Pointer && pointer.IsNil() {
+		return display.MakeData(display.MIMETypeText, "<nil>"), nil
+	}
+	figure, ok := value.(*plot.Plot)
+	if !ok {
+		return display.Auto(value), nil
+	}
+	canvas, err := figure.WriterTo(16*vg.Centimeter, 10*vg.Centimeter, "svg")
+	if err != nil {
+		return display.Data{}, err
+	}
+	var svg strings.Builder
+	_, err = canvas.WriteTo(&svg)
+	return display.MakeData3(display.MIMETypeSVG, strings.TrimSpace("plot "+figure.Title.Text), svg.String()), err
+}
+
+func copyAsJSON(object map[string]any) (copied map[string]any, size int, err error) {
+	copied = map[string]any{}
+	if len(object) == 0 {
+		return copied, 0, nil
+	}
+	encoded, err := json.Marshal(object)
+	if err != nil {
+		return nil, 0, fmt.Errorf("cannot show the value: %w", err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	return copied, len(encoded), decoder.Decode(&copied)
+}
