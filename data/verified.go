@@ -157,11 +157,7 @@ func readBoard(ctx context.Context, file pin, folders []string) (metadata *table
 	}
 
 	column := func(name string, of func(submission) string) table.Column {
-		texts := make([]string, len(rows))
-		for i, row := range rows {
-			texts[i] = of(row)
-		}
-		return table.Texts(name, texts)
+		return table.Texts(name, table.Each(rows, of))
 	}
 	published := column("", func(s submission) string { return string(s.Resolved) }).Infer().Numbers()
 	for i, percent := range published {

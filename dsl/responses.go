@@ -22,13 +22,6 @@ func (e *Env) Load(source string, options ...LoadOptions) *Responses {
 	return newResponses(must(data.Open(e.context(), source, optional(options))))
 }
 
-// Describe counts the systems, items and gaps, and lists the metadata.
-//
-//	Describe(m)
-func (e *Env) Describe(m *Responses) *Result {
-	return newResult(describe.Summarise(m.Raw()))
-}
-
 // Responses are a benchmark's results: what each system did on each item in
 // each run. They never change; a selection returns new ones.
 type Responses struct {

@@ -72,14 +72,22 @@ func (s *Summary) Shape() string {
 	return fmt.Sprintf("%s, with %s each", shape, words.Count(s.MostRuns, "run"))
 }
 
+// BestScore returns the top system's score with its interval.
+func BestScore(m *responses.Responses) report.Figure {
+	best := report.Figure{Name: "best_score", Label: "Best score", Estimate: math.NaN(), Style: table.Percent}
+	if ranking := m.Ranking(); len(ranking) > 0 {
+		interval := stats.ScoreInterval(m.Attempted(ranking[0]))
+		best.Estimate, best.N = m.Score(ranking[0])
+		best.Interval = &interval
+	}
+	return best
+}
+
 // Report presents the summary.
 func (s *Summary) Report() *report.Report {
 	r := s.Brief()
-	best := report.Figure{Name: "best_score", Label: "Best score", Estimate: math.NaN(), Style: table.Percent}
-	if ranking := s.m.Ranking(); len(ranking) > 0 {
-		interval := stats.ScoreInterval(s.m.Attempted(ranking[0]))
-		best.Estimate, best.N = s.m.Score(ranking[0])
-		best.Interval = &interval
+	best := BestScore(s.m)
+	if best.N > 0 {
 		r.Finding += fmt.Sprintf(" The best score is %s, and %s %s never solved.",
 			best.Value(), words.Count(s.NeverSolved, "item"), words.Agree(s.NeverSolved, "is", "are"))
 	}

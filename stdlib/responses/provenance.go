@@ -14,6 +14,7 @@ type Provenance struct {
 	Layout     string   `json:"layout,omitempty"`     // how the reader understood it
 	Notes      []string `json:"notes,omitempty"`      // what the reader assumed or set aside
 	Selections []string `json:"selections,omitempty"` // in the order applied
+	Subset     bool     `json:"subset,omitempty"`     // whether those dropped items, so that published scores no longer apply
 }
 
 // File identifies an input by its content.

@@ -25,6 +25,7 @@ func (m *Responses) KeepSystems(systems []int, reason string) *Responses {
 func (m *Responses) KeepItems(items []int, reason string) *Responses {
 	kept := m.selected(m.items, len(items), reason)
 	kept.items = newAxis(m.items.metadata.Take(items))
+	kept.provenance.Subset = m.provenance.Subset || len(items) < m.NumItems()
 	kept.runs = make([][]run, len(m.runs))
 	for system, runs := range m.runs {
 		for _, r := range runs {

@@ -18,6 +18,7 @@ const (
 	Count                // 34,485
 	Percent              // 0.792 as 79.2%
 	Points               // a difference of scores: 0.016 as +1.6 pts
+	Spread               // the size of a difference or of its error: 0.016 as 1.6 pts
 	PValue               // 0.24, 0.015, <0.001
 )
 
@@ -42,11 +43,21 @@ func (s Style) Format(x float64) string {
 			return "0.0 pts"
 		}
 		return fmt.Sprintf("%+.1f pts", 100*x)
+	case Spread:
+		return fmt.Sprintf("%.1f pts", 100*x)
 	case PValue:
 		return pValue(x)
 	default:
 		return decimal(x)
 	}
+}
+
+// PEquals writes a p-value for a sentence: "p = 0.24" or "p < 0.001".
+func PEquals(p float64) string {
+	if bound, ok := strings.CutPrefix(pValue(p), "<"); ok {
+		return "p < " + bound
+	}
+	return "p = " + pValue(p)
 }
 
 // percent never rounds a score to none or all.

@@ -154,3 +154,12 @@ func Sequence(n int) []int {
 	}
 	return rows
 }
+
+// Each returns one value from each row, to make a column from a slice of structs.
+func Each[Row, Value any](rows []Row, of func(Row) Value) []Value {
+	values := make([]Value, len(rows))
+	for i, row := range rows {
+		values[i] = of(row)
+	}
+	return values
+}

@@ -49,30 +49,22 @@ func simulate() (*responses.Responses, error) {
 
 func systemTable(systems []*system) *table.Table {
 	return table.Of(
-		table.Texts(responses.SystemColumn, each(systems, func(s *system) string { return s.name })),
-		table.Texts("model", each(systems, func(s *system) string { return s.model })),
-		table.Texts("agent", each(systems, func(s *system) string { return s.agent })),
-		table.Texts("effort", each(systems, func(s *system) string { return s.effort })),
-		table.Times("date", each(systems, func(s *system) time.Time { return s.date })),
-		table.Texts("measured_by", each(systems, func(*system) string { return "simulation" })),
+		table.Texts(responses.SystemColumn, table.Each(systems, func(s *system) string { return s.name })),
+		table.Texts("model", table.Each(systems, func(s *system) string { return s.model })),
+		table.Texts("agent", table.Each(systems, func(s *system) string { return s.agent })),
+		table.Texts("effort", table.Each(systems, func(s *system) string { return s.effort })),
+		table.Times("date", table.Each(systems, func(s *system) time.Time { return s.date })),
+		table.Texts("measured_by", table.Each(systems, func(*system) string { return "simulation" })),
 	)
 }
 
 func itemTable(items []item) *table.Table {
-	repos := table.Texts("repo", each(items, func(i item) string { return i.repo }))
+	repos := table.Texts("repo", table.Each(items, func(i item) string { return i.repo }))
 	return table.Of(
-		table.Texts(responses.ItemColumn, each(items, func(i item) string { return i.id })),
+		table.Texts(responses.ItemColumn, table.Each(items, func(i item) string { return i.id })),
 		repos,
 		repos.Named(responses.ClusterColumn),
-		table.Times("date", each(items, func(i item) time.Time { return i.date })),
-		table.Texts("planted", each(items, func(i item) string { return i.flaw })),
+		table.Times("date", table.Each(items, func(i item) time.Time { return i.date })),
+		table.Texts("planted", table.Each(items, func(i item) string { return i.flaw })),
 	)
-}
-
-func each[T, V any](rows []T, of func(T) V) []V {
-	values := make([]V, len(rows))
-	for i, row := range rows {
-		values[i] = of(row)
-	}
-	return values
 }

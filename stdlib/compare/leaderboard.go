@@ -1,0 +1,122 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/assay-kernel/assay/stdlib/progress"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+)
+
+// Entry is one system's place on a leaderboard.
+type Entry struct {
+	System   string
+	Score    float64
+	Interval stats.Interval
+	Items    int // that it attempted
+	Rank     int // from 1; tied systems share the best of their places
+	// The system's true rank lies between these, with 95% confidence for each
+	// system taken singly.
+	RankLow, RankHigh int
+}
+
+// Leaderboard is the systems that have a score, best first and ties by name.
+type Leaderboard struct {
+	Entries []Entry
+
+	m        *responses.Responses
+	profiles []profile
+	// tests[b][a], for a < b, is the test of entry a against entry b.
+	tests  [][]test
+	graded bool
+}
+
+// test is a p-value with the sign of the difference.
+type test struct {
+	p     float64
+	ahead bool
+}
+
+// Rank scores every system and tests every pair.
+func Rank(ctx context.Context, m *responses.Responses) (*Leaderboard, error) {
+	ranking, names := m.Ranking(), m.SystemIDs()
+	if len(ranking) == 0 {
+		return nil, fmt.Errorf("%w: no system has a scored run; at least one is needed", responses.ErrTooFew)
+	}
+	board := &Leaderboard{m: m}
+	const label = "Comparing systems"
+	defer progress.Report(ctx, label, len(ranking), len(ranking))
+	for place, system := range ranking {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		progress.Report(ctx, label, place, len(ranking))
+		entry := Entry{System: names[system], Interval: stats.ScoreInterval(m.Attempted(system)), Rank: place + 1}
+		entry.Score, entry.Items = m.Score(system)
+		if place > 0 && responses.Tied(entry.Score, board.Entries[place-1].Score) {
+			entry.Rank = board.Entries[place-1].Rank
+		}
+		board.add(entry, newProfile(m, system))
+	}
+	for place := range board.Entries {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		board.boundRank(place)
+	}
+	return board, nil
+}
+
+func (b *Leaderboard) add(entry Entry, p profile) {
+	tests := make([]test, len(b.Entries))
+	for above, other := range b.profiles {
+		paired := pair(other, p)
+		tests[above] = test{p: paired.pValue(), ahead: paired.difference() > 0}
+		b.graded = b.graded || paired.graded != nil
+	}
+	b.Entries, b.profiles, b.tests = append(b.Entries, entry), append(b.profiles, p), append(b.tests, tests)
+}
+
+// boundRank counts the systems shown to be better and worse than one, with
+// Holm's correction over its own comparisons. If none of those is wrong, its
+// true rank lies between what is left.
+func (b *Leaderboard) boundRank(place int) {
+	var p []float64
+	var better []bool
+	for other := range b.Entries {
+		if other != place {
+			t := b.tests[max(place, other)][min(place, other)]
+			p, better = append(p, t.p), append(better, t.ahead == (other < place))
+		}
+	}
+	entry := &b.Entries[place]
+	entry.RankLow, entry.RankHigh = 1, len(b.Entries)
+	for i, adjusted := range stats.Holm(p) {
+		switch {
+		case adjusted >= stats.Alpha:
+		case better[i]:
+			entry.RankLow++
+		default:
+			entry.RankHigh--
+		}
+	}
+	// Systems that ran different items can be ordered one way by their scores
+	// and the other way on the items they share.
+	entry.RankLow, entry.RankHigh = min(entry.RankLow, entry.Rank), max(entry.RankHigh, entry.Rank)
+}
+
+// Contenders counts the systems that no other has been shown to beat. The best
+// system is among them with 95% confidence.
+func (b *Leaderboard) Contenders() int {
+	count := 0
+	for _, entry := range b.Entries {
+		if entry.CouldBeFirst() {
+			count++
+		}
+	}
+	return count
+}
+
+// CouldBeFirst reports whether no other system has been shown to beat this one.
+func (e Entry) CouldBeFirst() bool { return e.RankLow == 1 }

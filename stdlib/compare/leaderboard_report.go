@@ -1,0 +1,121 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+const systemsCharted = 30
+
+// Report presents the leaderboard.
+func (b *Leaderboard) Report() *report.Report {
+	top := b.Entries[0]
+	interval := "Clopper-Pearson intervals"
+	if slices.ContainsFunc(b.profiles, func(p profile) bool { return p.means != nil }) {
+		interval += " on each item's mean score, at an effective number of items"
+	}
+	return &report.Report{
+		Analysis: "leaderboard",
+		Finding:  b.finding(),
+		Figures: []report.Figure{
+			{Name: "best_score", Label: "Best score", Estimate: top.Score, Interval: &top.Interval, N: top.Items, Style: table.Percent},
+			report.Count("contenders", "Systems that could be first", b.Contenders()),
+		},
+		Charts:   []*chart.Chart{b.chart()},
+		Tables:   []report.Table{{Name: "systems", Rows: b.table()}},
+		Warnings: b.warnings(),
+		Method: fmt.Sprintf("95%% %s. A rank interval holds for each system taken singly: it counts the systems shown to be better or worse (%s; Holm's correction). "+
+			"Both treat the items as independent draws.", interval, testName(b.graded)),
+		Data: b.m.Label(),
+	}
+}
+
+func (b *Leaderboard) finding() string {
+	top := b.Entries[0]
+	var tied []string
+	for _, entry := range b.Entries {
+		if entry.Rank == 1 {
+			tied = append(tied, entry.System)
+		}
+	}
+	score := table.Percent.Format(top.Score)
+	lead := fmt.Sprintf("%s %s with %s", words.List(tied, 2), words.Agree(len(tied), "leads", "lead"), score)
+	switch contenders := b.Contenders(); {
+	case len(b.Entries) == 1:
+		return fmt.Sprintf("%s scores %s. There is no other system to rank it against.", top.System, score)
+	case contenders == 1:
+		return lead + ", and every other system is shown to be behind."
+	case contenders == len(b.Entries):
+		return fmt.Sprintf("%s, but any of the %s could be the best.", lead, words.Count(contenders, "system"))
+	default:
+		return fmt.Sprintf("%s, but any of %s of the %s could be the best.", lead, words.Int(contenders), words.Count(len(b.Entries), "system"))
+	}
+}
+
+func (b *Leaderboard) warnings() []string {
+	warnings := b.m.Caveats()
+	if slices.ContainsFunc(b.profiles, func(p profile) bool { return !slices.Equal(p.ran, b.profiles[0].ran) }) {
+		warnings = append(warnings, "The systems were not all scored on the same items, so their scores are not strictly comparable. Each pair is tested on the items it shares.")
+	}
+	if n := b.m.NumSystems() - len(b.Entries); n > 0 {
+		unranked := slices.DeleteFunc(b.m.SystemIDs(), func(name string) bool {
+			return slices.ContainsFunc(b.Entries, func(e Entry) bool { return e.System == name })
+		})
+		warnings = append(warnings, fmt.Sprintf("%s %s no scored run, and so no rank.", words.List(unranked, 5), words.Agree(n, "has", "have")))
+	}
+	return warnings
+}
+
+func (b *Leaderboard) table() *table.Table {
+	return table.Of(
+		table.Texts(responses.SystemColumn, table.Each(b.Entries, func(e Entry) string { return e.System })),
+		table.Numbers("score", table.Each(b.Entries, func(e Entry) float64 { return e.Score })).As(table.Percent),
+		table.Numbers("conf_low", table.Each(b.Entries, func(e Entry) float64 { return e.Interval.Low })).As(table.Percent),
+		table.Numbers("conf_high", table.Each(b.Entries, func(e Entry) float64 { return e.Interval.High })).As(table.Percent),
+		table.Integers("rank", table.Each(b.Entries, func(e Entry) int { return e.Rank })),
+		table.Integers("rank_low", table.Each(b.Entries, func(e Entry) int { return e.RankLow })),
+		table.Integers("rank_high", table.Each(b.Entries, func(e Entry) int { return e.RankHigh })),
+		table.Integers("items", table.Each(b.Entries, func(e Entry) int { return e.Items })),
+	)
+}
+
+func (b *Leaderboard) chart() *chart.Chart {
+	shown := b.Entries[:min(len(b.Entries), systemsCharted)]
+	title := "Scores"
+	if len(shown) < len(b.Entries) {
+		title = fmt.Sprintf("Scores of the top %d of %s", len(shown), words.Count(len(b.Entries), "system"))
+	}
+	return &chart.Chart{
+		Title:     title,
+		Caption:   "Lines are 95% intervals. Systems are compared item by item, so two can differ although their lines overlap.",
+		Simulated: b.m.Simulated(),
+		X:         chart.Axis{Label: "Score", Percent: true},
+		Y:         chart.Axis{Names: table.Each(shown, func(e Entry) string { return e.System })},
+		Series: byContention(shown, func(place int) (x, low, high float64) {
+			return shown[place].Score, shown[place].Interval.Low, shown[place].Interval.High
+		}),
+	}
+}
+
+// byContention draws a range for each entry, and marks those that could be first.
+func byContention(entries []Entry, rangeOf func(place int) (x, low, high float64)) []chart.Series {
+	series := []chart.Series{
+		{Name: "Could be first", Mark: chart.XRanges, Colour: chart.Highlight},
+		{Name: "Shown to be behind another", Mark: chart.XRanges, Colour: chart.Primary},
+	}
+	for place, entry := range entries {
+		s := &series[1]
+		if entry.CouldBeFirst() {
+			s = &series[0]
+		}
+		x, low, high := rangeOf(place)
+		s.X, s.Y, s.Low, s.High = append(s.X, x), append(s.Y, float64(place)), append(s.Low, low), append(s.High, high)
+	}
+	return slices.DeleteFunc(series, func(s chart.Series) bool { return len(s.X) == 0 })
+}

@@ -1,0 +1,159 @@
+package compare
+
+import (
+	"fmt"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Differing counts the pairs, out of Of, whose test rejects at 5%: as it
+// stands, and after correcting for the number of pairs.
+type Differing struct {
+	Of, Raw, BenjaminiHochberg, Holm int
+}
+
+// Pairs says which differences on a leaderboard are real.
+type Pairs struct {
+	All, Leaders, Neighbours Differing
+	AgainstLeader            []*Comparison // the first system against each other leader
+
+	board *Leaderboard
+}
+
+// Pairs counts the pairs that differ, and sets the first system against the
+// other leaders.
+func (b *Leaderboard) Pairs() (*Pairs, error) {
+	if len(b.Entries) < 2 {
+		return nil, fmt.Errorf("%w: only one system has a score; at least 2 are needed for a comparison", responses.ErrTooFew)
+	}
+	leaders := len(b.m.Leaders())
+	p := &Pairs{
+		All:        b.differing(func(_, _ int) bool { return true }),
+		Leaders:    b.differing(func(_, below int) bool { return below < leaders }),
+		Neighbours: b.differing(func(above, below int) bool { return below == above+1 }),
+		board:      b,
+	}
+	for place := 1; place < leaders; place++ {
+		p.AgainstLeader = append(p.AgainstLeader, newComparison(b.m, b.Entries[0].System, b.Entries[place].System, b.profiles[0], b.profiles[place]))
+	}
+	return p, nil
+}
+
+func (b *Leaderboard) differing(include func(above, below int) bool) Differing {
+	var p []float64
+	for below, tests := range b.tests {
+		for above, t := range tests {
+			if include(above, below) {
+				p = append(p, t.p)
+			}
+		}
+	}
+	return Differing{Of: len(p), Raw: rejected(p), BenjaminiHochberg: rejected(stats.BenjaminiHochberg(p)), Holm: rejected(stats.Holm(p))}
+}
+
+func rejected(p []float64) int {
+	count := 0
+	for _, value := range p {
+		if value < stats.Alpha {
+			count++
+		}
+	}
+	return count
+}
+
+// Report presents the counts and the comparisons with the first system.
+func (p *Pairs) Report() *report.Report {
+	b := p.board
+	method := fmt.Sprintf("Two-sided %s, at 5%%. Holm's correction keeps the chance of any false claim in a row's pairs under 5%%; "+
+		"Benjamini and Hochberg's (bh) keeps the expected share of false ones under 5%%. The comparisons with the first system are not corrected.", testName(b.graded))
+	if _, clusters := b.m.Clusters(); clusters > 0 {
+		method += " The cluster columns ask about other clusters, by CR2 with Satterthwaite's degrees of freedom."
+	}
+	return &report.Report{
+		Analysis: "pairs",
+		Finding:  p.finding(),
+		Figures: []report.Figure{
+			report.Count("pairs", "Pairs of systems", p.All.Of),
+			report.Count("differing", "Pairs shown to differ, after Holm's correction", p.All.Holm),
+		},
+		Charts: []*chart.Chart{p.chart()},
+		Tables: []report.Table{
+			{Name: "pairs", Title: "Pairs that differ", Rows: p.countTable()},
+			{Name: "against_leader", Title: b.Entries[0].System + " against each other leader", Rows: p.leaderTable(), Shown: len(p.AgainstLeader)},
+		},
+		Warnings: b.warnings(),
+		Method:   method,
+		Data:     b.m.Label(),
+	}
+}
+
+func (p *Pairs) finding() string {
+	if p.All.Of == 1 {
+		return p.AgainstLeader[0].finding()
+	}
+	return fmt.Sprintf("%s of the %s of systems can be told apart, allowing for the number of tests. So can %s of the %s among the top %d, and %s of the %s of neighbours on the board.",
+		words.Int(p.All.Holm), words.Count(p.All.Of, "pair"),
+		words.Int(p.Leaders.Holm), words.Count(p.Leaders.Of, "pair"), len(p.AgainstLeader)+1,
+		words.Int(p.Neighbours.Holm), words.Count(p.Neighbours.Of, "pair"))
+}
+
+func (p *Pairs) countTable() *table.Table {
+	rows := []Differing{p.All, p.Leaders, p.Neighbours}
+	column := func(name string, of func(Differing) int) table.Column {
+		return table.Integers(name, table.Each(rows, of)).As(table.Count)
+	}
+	return table.Of(
+		table.Texts("among", []string{"all systems", "leaders", "neighbours"}),
+		column("pairs", func(d Differing) int { return d.Of }),
+		column("raw", func(d Differing) int { return d.Raw }),
+		column("bh", func(d Differing) int { return d.BenjaminiHochberg }),
+		column("holm", func(d Differing) int { return d.Holm }),
+	)
+}
+
+func (p *Pairs) leaderTable() *table.Table {
+	rows := p.AgainstLeader
+	number := func(name string, style table.Style, of func(*Comparison) float64) table.Column {
+		return table.Numbers(name, table.Each(rows, of)).As(style)
+	}
+	columns := []table.Column{
+		table.Texts(responses.SystemColumn, table.Each(rows, func(c *Comparison) string { return c.Second })),
+		number("difference", table.Points, func(c *Comparison) float64 { return c.Difference }),
+		number("conf_low", table.Points, func(c *Comparison) float64 { return c.Interval.Low }),
+		number("conf_high", table.Points, func(c *Comparison) float64 { return c.Interval.High }),
+		table.Integers("only_first", table.Each(rows, func(c *Comparison) int { return c.Ahead })),
+		table.Integers("only_second", table.Each(rows, func(c *Comparison) int { return c.Behind })),
+		number("std_error", table.Spread, func(c *Comparison) float64 { return c.StdError }),
+		number("p_value", table.PValue, func(c *Comparison) float64 { return c.PValue }),
+	}
+	if _, clusters := p.board.m.Clusters(); clusters > 0 {
+		columns = append(columns,
+			number("cluster_se", table.Spread, func(c *Comparison) float64 { return c.Clustered.StdError }),
+			number("cluster_df", table.Decimal, func(c *Comparison) float64 { return c.Clustered.DF }),
+			number("cluster_p_value", table.PValue, func(c *Comparison) float64 { return c.Clustered.PValue() }),
+		)
+	}
+	return table.Of(columns...)
+}
+
+func (p *Pairs) chart() *chart.Chart {
+	b := p.board
+	others := b.Entries[1 : 1+len(p.AgainstLeader)]
+	return &chart.Chart{
+		Title:     "The lead of " + words.Shorten(b.Entries[0].System, 56),
+		Caption:   "Lines are 95% intervals for each gap taken singly. The colours also allow for the number of comparisons, so a line can clear zero and its system still be in the running.",
+		Simulated: b.m.Simulated(),
+		X:         chart.Axis{Label: "Lead in score (percentage points)"},
+		Y:         chart.Axis{Names: table.Each(others, func(e Entry) string { return e.System })},
+		Rules:     []chart.Rule{{Vertical: true, Colour: chart.Muted}},
+		Series: byContention(others, func(place int) (x, low, high float64) {
+			c := p.AgainstLeader[place]
+			return 100 * c.Difference, 100 * c.Interval.Low, 100 * c.Interval.High
+		}),
+	}
+}

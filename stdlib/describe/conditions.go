@@ -1,0 +1,152 @@
+package describe
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// PublishedTolerance is how far a score may lie from the published one. It
+// allows for a figure rounded to a whole percent.
+const PublishedTolerance = 0.005
+
+// Conditions is what the metadata say of how the systems were measured. Scores
+// are comparable only where these agree.
+type Conditions struct {
+	Facts []Fact
+	// Systems with a published score, and those among them whose results give another.
+	Published    int
+	Contradicted []Contradiction
+
+	m *responses.Responses
+}
+
+// Fact is one condition of measurement, read from a system column.
+type Fact struct {
+	Column  string
+	Phrase  string // as a sentence names it
+	Unknown int    // systems for which it is missing
+	Mixed   bool   // whether it differs where it should not
+	values  string
+}
+
+// Contradiction is a system whose results do not give its published score.
+type Contradiction struct {
+	System           string
+	Score, Published float64
+	Leader           bool
+}
+
+// Conditions reads the conditions of measurement from the metadata.
+func (s *Summary) Conditions() *Conditions {
+	c := &Conditions{m: s.m, Facts: []Fact{
+		{Column: "agent", Phrase: "the agent"},
+		{Column: "effort", Phrase: "the effort level"},
+		{Column: "measured_by", Phrase: "who measured"},
+		{Column: "date", Phrase: "the date"},
+	}}
+	for i := range c.Facts {
+		fact := &c.Facts[i]
+		fact.Unknown = s.Systems
+		if column, ok := s.m.SystemTable().Lookup(fact.Column); ok {
+			fact.Unknown, fact.values = countMissing(column), spread(column)
+			fact.Mixed = len(column.Levels()) > 1 && fact.Column != "date"
+		}
+	}
+	c.checkPublished()
+	return c
+}
+
+func (c *Conditions) checkPublished() {
+	column, ok := c.m.SystemTable().Lookup(responses.PublishedColumn)
+	if !ok || c.m.Provenance().Subset {
+		return
+	}
+	published, scale := column.Numbers(), 1.0
+	if slices.ContainsFunc(published, func(score float64) bool { return score > 1 }) {
+		scale = 100 // percentages
+	}
+	names, leaders := c.m.SystemIDs(), c.m.Leaders()
+	for _, system := range c.m.Ranking() {
+		if math.IsNaN(published[system]) {
+			continue
+		}
+		c.Published++
+		score, _ := c.m.Score(system)
+		if gap := math.Abs(score - published[system]/scale); gap > PublishedTolerance && !responses.Tied(gap, PublishedTolerance) {
+			c.Contradicted = append(c.Contradicted, Contradiction{names[system], score, published[system] / scale, slices.Contains(leaders, system)})
+		}
+	}
+}
+
+// Unknown names the facts that are missing for some system.
+func (c *Conditions) Unknown() []string {
+	return c.phrases(func(f Fact) bool { return f.Unknown > 0 })
+}
+
+// Mixed names the facts that differ between systems.
+func (c *Conditions) Mixed() []string { return c.phrases(func(f Fact) bool { return f.Mixed }) }
+
+func (c *Conditions) phrases(include func(Fact) bool) []string {
+	var phrases []string
+	for _, fact := range c.Facts {
+		if include(fact) {
+			phrases = append(phrases, fact.Phrase)
+		}
+	}
+	return phrases
+}
+
+// Report presents the conditions.
+func (c *Conditions) Report() *report.Report {
+	r := &report.Report{
+		Analysis: "conditions",
+		Finding:  c.finding(),
+		Figures: []report.Figure{
+			report.Count("published", "Systems checked against a published score", c.Published),
+			report.Count("contradicted", "Systems whose results give another score", len(c.Contradicted)),
+		},
+		Tables: []report.Table{{Name: "conditions", Rows: table.Of(
+			table.Texts("column", table.Each(c.Facts, func(f Fact) string { return f.Column })),
+			table.Texts("values", table.Each(c.Facts, func(f Fact) string { return f.values })),
+			table.Integers("missing", table.Each(c.Facts, func(f Fact) int { return f.Unknown })),
+		)}},
+		Method: fmt.Sprintf("Read from the systems' metadata; in a file, add the columns system.agent, system.effort, system.measured_by, system.date and system.%s. "+
+			"A score agrees with the published one if it is within %s.", responses.PublishedColumn, table.Spread.Format(PublishedTolerance)),
+		Data: c.m.Label(),
+	}
+	if len(c.Contradicted) > 0 {
+		r.Tables = append(r.Tables, report.Table{Name: "contradicted", Title: "Scores that differ from the published ones", Rows: table.Of(
+			table.Texts(responses.SystemColumn, table.Each(c.Contradicted, func(x Contradiction) string { return x.System })),
+			table.Numbers("score", table.Each(c.Contradicted, func(x Contradiction) float64 { return x.Score })).As(table.Percent),
+			table.Numbers(responses.PublishedColumn, table.Each(c.Contradicted, func(x Contradiction) float64 { return x.Published })).As(table.Percent),
+		)})
+	}
+	return r
+}
+
+func (c *Conditions) finding() string {
+	var sentences []string
+	if unknown := c.Unknown(); len(unknown) > 0 {
+		sentences = append(sentences, fmt.Sprintf("The data do not record %s for every system.", words.List(unknown, len(unknown))))
+	}
+	if mixed := c.Mixed(); len(mixed) > 0 {
+		sentences = append(sentences, fmt.Sprintf("The systems differ in %s, so a gap between two need not be the models'.", words.List(mixed, len(mixed))))
+	}
+	if len(sentences) == 0 {
+		sentences = append(sentences, "All the systems were measured alike.")
+	}
+	switch n := len(c.Contradicted); {
+	case n > 0:
+		sentences = append(sentences, fmt.Sprintf("The results of %s do not give %s published score.", words.Count(n, "system"), words.Agree(n, "its", "their")))
+	case c.Published > 0:
+		sentences = append(sentences, fmt.Sprintf("The results reproduce every published score (%s).", words.Count(c.Published, "system")))
+	}
+	return strings.Join(sentences, " ")
+}

@@ -1,0 +1,121 @@
+// Package saturation says whether a benchmark has room left at the top.
+package saturation
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/describe"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Result sorts the items by what the leaders make of them. It counts only
+// items that at least two leaders ran.
+type Result struct {
+	Best    report.Figure
+	Leaders int
+	// Each item is one of these. Level items have one fractional score for all.
+	SolvedByAll, SolvedByNone, Level, Separating int
+
+	m         *responses.Responses
+	passRates []float64 // the leaders' mean on each item counted
+}
+
+// Measure finds the best score and the items that still separate the leaders.
+func Measure(m *responses.Responses) (*Result, error) {
+	leaders := m.Leaders()
+	r := &Result{Leaders: len(leaders), m: m}
+	for item := range m.NumItems() {
+		r.count(leaders, item)
+	}
+	if r.Items() == 0 {
+		return nil, fmt.Errorf("%w: no item has a score for two of the leading systems; at least 2 systems on the same items are needed", responses.ErrTooFew)
+	}
+	r.Best = describe.BestScore(m)
+	return r, nil
+}
+
+func (r *Result) count(leaders []int, item int) {
+	low, high, sum, n := 1.0, 0.0, 0.0, 0.0
+	for _, system := range leaders {
+		if mean := r.m.Mean(system, item); !math.IsNaN(mean) {
+			low, high, sum, n = min(low, mean), max(high, mean), sum+mean, n+1
+		}
+	}
+	switch {
+	case n < 2:
+		return
+	case low == 1:
+		r.SolvedByAll++
+	case high == 0:
+		r.SolvedByNone++
+	case responses.Tied(low, high):
+		r.Level++
+	default:
+		r.Separating++
+	}
+	r.passRates = append(r.passRates, sum/n)
+}
+
+// Items returns the number of items counted.
+func (r *Result) Items() int { return len(r.passRates) }
+
+// SeparatingShare returns the share of those items on which the leaders differ.
+func (r *Result) SeparatingShare() float64 { return float64(r.Separating) / float64(r.Items()) }
+
+// Report presents the result.
+func (r *Result) Report() *report.Report {
+	interval := stats.ClopperPearson(float64(r.Separating), float64(r.Items()))
+	return &report.Report{
+		Analysis: "saturation",
+		Finding: fmt.Sprintf("The best score is %s. Of %s, the top %d systems all solve %s and all fail %s; only the %s on which they differ can rank them.",
+			r.Best.Value(), words.Count(r.Items(), "item"), r.Leaders, words.Int(r.SolvedByAll), words.Int(r.SolvedByNone), words.Int(r.Separating)),
+		Figures: []report.Figure{
+			r.Best,
+			{Name: "separating_share", Label: "Share of items that separate the leaders", Estimate: r.SeparatingShare(), Interval: &interval, N: r.Items(), Style: table.Percent},
+			report.Count("separating", "Items that separate the leaders", r.Separating),
+			report.Count("solved_by_all", "Items that all leaders solve", r.SolvedByAll),
+			report.Count("solved_by_none", "Items that no leader solves", r.SolvedByNone),
+		},
+		Charts:   []*chart.Chart{r.chart()},
+		Warnings: r.m.Caveats(),
+		Method: "Counts over the items that at least two leaders ran, with Clopper-Pearson intervals. " +
+			"Leaders are the top 20 systems, or the top half of fewer than 40; the fewer they are, the fewer items separate them.",
+		Data: r.m.Label(),
+	}
+}
+
+// chart has a bar for each number of leaders that could solve an item. Only
+// items solved by none or by all fall in the end bars.
+func (r *Result) chart() *chart.Chart {
+	counts := make([]float64, r.Leaders+1)
+	for _, rate := range r.passRates {
+		bar := int(math.Round(rate * float64(r.Leaders)))
+		if rate > 0 && rate < 1 {
+			bar = min(max(bar, 1), r.Leaders-1)
+		}
+		counts[bar]++
+	}
+	between := chart.Series{Name: "Some leaders succeed", Mark: chart.Bars, Colour: chart.Primary, Y: make([]float64, len(counts))}
+	ends := chart.Series{Name: "None or all do", Mark: chart.Bars, Colour: chart.Muted, Y: counts}
+	for bar := range counts {
+		between.X = append(between.X, float64(bar)/float64(r.Leaders))
+		if bar > 0 && bar < r.Leaders {
+			between.Y[bar], ends.Y[bar] = counts[bar], 0
+		}
+	}
+	ends.X = between.X
+	return &chart.Chart{
+		Title:     fmt.Sprintf("Items by how often the top %d solve them", r.Leaders),
+		Caption:   "Items in the grey bars add the same to every leader's score, so they cannot change the order.",
+		Simulated: r.m.Simulated(),
+		X:         chart.Axis{Label: "Leaders' pass rate", Percent: true},
+		Y:         chart.Axis{Label: "Items"},
+		Series:    []chart.Series{between, ends},
+	}
+}
