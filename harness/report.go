@@ -23,16 +23,16 @@ func (e *Evaluation) Report() *report.Report {
 			report.Count("unresolved", "Unresolved", counts[Unresolved]),
 			report.Count("errors", "Harness errors", counts[HarnessError]),
 		},
-		Tables:   []report.Table{{Name: "results", Title: "Attempts", Rows: e.Results(), Shown: 20}},
+		Tables:   []report.Table{{Name: "results", Title: "Attempts", Rows: e.results(), Shown: 20}},
 		Warnings: slices.Concat(e.errorWarnings(), e.goldWarnings(), e.gapWarnings(), e.plan.warnings),
 		Method:   e.method(),
 		Data:     e.matrix.Label(),
 	}
 }
 
-// Results has a row for each attempt. For a harness error, resolved and the
+// results has a row for each attempt. For a harness error, resolved and the
 // numbers of tests passed are missing rather than false or zero.
-func (e *Evaluation) Results() *table.Table {
+func (e *Evaluation) results() *table.Table {
 	texts := func(name string, of func(Attempt) string) table.Column {
 		return table.Texts(name, collect(e.Attempts, of))
 	}

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,24 +18,21 @@ import (
 	"github.com/assay-kernel/assay/stdlib/progress"
 )
 
-const progressLabel = "Grading patches"
-
 // Run grades every prediction. A failure of the engine is recorded in the
 // attempts that it touched; Run itself fails only if it is cancelled or no
 // container could be run at all. It returns once its containers are gone.
 func (p *Plan) Run(ctx context.Context, on engine.Engine) (*Evaluation, error) {
 	steps := p.steps(ctx, on)
 	attempts := make([]Attempt, len(steps))
-	var finished atomic.Int64
+	finish := startProgress(ctx, len(steps))
 	var workers errgroup.Group
 	workers.SetLimit(p.options.Workers)
-	progress.Report(ctx, progressLabel, 0, len(steps))
 	for i, step := range steps {
 		workers.Go(func() error {
 			if ctx.Err() == nil {
 				attempts[i] = step()
 			}
-			progress.Report(ctx, progressLabel, int(finished.Add(1)), len(steps))
+			finish()
 			return ctx.Err()
 		})
 	}
@@ -47,6 +43,21 @@ func (p *Plan) Run(ctx context.Context, on engine.Engine) (*Evaluation, error) {
 		return nil, err
 	}
 	return newEvaluation(p, attempts)
+}
+
+// startProgress returns what to call as each step ends. The lock keeps the
+// reports in order.
+func startProgress(ctx context.Context, total int) (finish func()) {
+	const label = "Grading patches"
+	var mutex sync.Mutex
+	done := 0
+	progress.Report(ctx, label, done, total)
+	return func() {
+		mutex.Lock()
+		defer mutex.Unlock()
+		done++
+		progress.Report(ctx, label, done, total)
+	}
 }
 
 // steps returns a function for each prediction. They share the work of

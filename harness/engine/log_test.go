@@ -13,7 +13,7 @@ func TestCappedLogKeepsBothEnds(t *testing.T) {
 		log := NewCappedLog(limit)
 		whole := ""
 		for _, chunk := range rapid.SliceOf(rapid.SliceOf(rapid.Byte())).Draw(t, "chunks") {
-			log.Write(chunk)
+			_, _ = log.Write(chunk)
 			whole += string(chunk)
 			if held := len(log.head) + len(log.tail); held > 2*limit {
 				t.Fatalf("holds %d bytes", held)

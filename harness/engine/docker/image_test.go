@@ -29,7 +29,7 @@ func newRegistry(t *testing.T) (server *httptest.Server, id string) {
 	var layer, packed bytes.Buffer
 	tar.NewWriter(&layer).Close()
 	zipper := gzip.NewWriter(&packed)
-	zipper.Write(layer.Bytes())
+	_, _ = zipper.Write(layer.Bytes())
 	zipper.Close()
 	config := fmt.Appendf(nil, `{"architecture": %q, "os": "linux", "author": %q, "rootfs": {"type": "layers", "diff_ids": [%q]}}`,
 		runtime.GOARCH, uuid.NewString(), digest(layer.Bytes()))
@@ -58,7 +58,7 @@ func newRegistry(t *testing.T) (server *httptest.Server, id string) {
 		w.Header().Set("Content-Type", manifestType)
 		w.Header().Set("Content-Length", strconv.Itoa(len(content)))
 		w.Header().Set("Docker-Content-Digest", digest(content))
-		w.Write(content)
+		_, _ = w.Write(content)
 	}))
 	t.Cleanup(server.Close)
 	return server, digest(config)

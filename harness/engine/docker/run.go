@@ -25,7 +25,7 @@ func (e *Engine) Run(ctx context.Context, job engine.Job) (engine.Result, error)
 	name := "assay-" + uuid.NewString()
 	result, err := e.run(ctx, name, job)
 	if removal := e.remove(ctx, name); removal != nil {
-		return result, fmt.Errorf("lost hold of a container: %s; once Docker answers, run `docker rm -f %s`", brief(removal), name)
+		return result, fmt.Errorf("cannot remove a container: %s; check that Docker runs, and if the container is left, run `docker rm -f %s`", brief(removal), name)
 	}
 	switch {
 	case ctx.Err() != nil:

@@ -1,0 +1,51 @@
+package task
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Label names the source, and says if its tasks are invented.
+func (s Set) Label() string {
+	if s.Simulated {
+		return filepath.Base(s.Source) + " (simulated)"
+	}
+	return filepath.Base(s.Source)
+}
+
+// Table has a row for each selected task.
+func (s Set) Table() *table.Table {
+	var repos []string
+	var failToPass, passToPass []int
+	var network []bool
+	for _, t := range s.tasks {
+		repos, network = append(repos, t.Repo), append(network, t.Network)
+		failToPass, passToPass = append(failToPass, len(t.Rubric.FailToPass)), append(passToPass, len(t.Rubric.PassToPass))
+	}
+	return table.Of(
+		table.Texts(responses.ItemColumn, s.IDs()),
+		table.Texts("repo", repos),
+		table.Integers("f2p_total", failToPass),
+		table.Integers("p2p_total", passToPass),
+		table.Bools("network", network),
+	)
+}
+
+// Report lists the selected tasks.
+func (s Set) Report() *report.Report {
+	finding := words.Count(len(s.inSource), "task") + "."
+	if len(s.tasks) < len(s.inSource) {
+		finding = fmt.Sprintf("%s of %s", words.Int(len(s.tasks)), finding)
+	}
+	return &report.Report{
+		Analysis: "tasks",
+		Finding:  finding,
+		Tables:   []report.Table{{Name: "tasks", Rows: s.Table()}},
+		Data:     s.Label(),
+	}
+}
