@@ -9,10 +9,25 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/dsl"] = func() map[string]any {
 		return map[string]any{
-			"Env":    (*dsl.Env)(nil),
-			"Error":  (*dsl.Error)(nil),
-			"NewEnv": dsl.NewEnv,
-			"Try":    dsl.Try,
+			"Board":           (*dsl.Board)(nil),
+			"Chart":           (*dsl.Chart)(nil),
+			"Description":     (*dsl.Description)(nil),
+			"Env":             (*dsl.Env)(nil),
+			"Error":           (*dsl.Error)(nil),
+			"EvaluateOptions": (*dsl.EvaluateOptions)(nil),
+			"Evaluation":      (*dsl.Evaluation)(nil),
+			"Figure":          (*dsl.Figure)(nil),
+			"LoadOptions":     (*dsl.LoadOptions)(nil),
+			"NewEnv":          dsl.NewEnv,
+			"Patch":           (*dsl.Patch)(nil),
+			"Predictions":     (*dsl.Predictions)(nil),
+			"Responses":       (*dsl.Responses)(nil),
+			"Result":          (*dsl.Result)(nil),
+			"Row":             (*dsl.Row)(nil),
+			"Table":           (*dsl.Table)(nil),
+			"Task":            (*dsl.Task)(nil),
+			"TaskSet":         (*dsl.TaskSet)(nil),
+			"Try":             dsl.Try,
 		}
 	}
 }

@@ -9,19 +9,21 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/table"] = func() map[string]any {
 		return map[string]any{
-			"Bools":    stdlib_table.Bools,
-			"Column":   (*stdlib_table.Column)(nil),
-			"Encoded":  stdlib_table.Encoded,
-			"Integers": stdlib_table.Integers,
-			"Kind":     (*stdlib_table.Kind)(nil),
-			"New":      stdlib_table.New,
-			"Numbers":  stdlib_table.Numbers,
-			"Of":       stdlib_table.Of,
-			"Sequence": stdlib_table.Sequence,
-			"Style":    (*stdlib_table.Style)(nil),
-			"Table":    (*stdlib_table.Table)(nil),
-			"Texts":    stdlib_table.Texts,
-			"Times":    stdlib_table.Times,
+			"Bools":     stdlib_table.Bools,
+			"Column":    (*stdlib_table.Column)(nil),
+			"Encoded":   stdlib_table.Encoded,
+			"Integers":  stdlib_table.Integers,
+			"IsMissing": stdlib_table.IsMissing,
+			"Kind":      (*stdlib_table.Kind)(nil),
+			"New":       stdlib_table.New,
+			"Numbers":   stdlib_table.Numbers,
+			"Of":        stdlib_table.Of,
+			"PEquals":   stdlib_table.PEquals,
+			"Sequence":  stdlib_table.Sequence,
+			"Style":     (*stdlib_table.Style)(nil),
+			"Table":     (*stdlib_table.Table)(nil),
+			"Texts":     stdlib_table.Texts,
+			"Times":     stdlib_table.Times,
 		}
 	}
 }

@@ -1,0 +1,121 @@
+package dsl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-kernel/assay/harness"
+	"github.com/assay-kernel/assay/harness/engine/docker"
+	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// EvaluateOptions set the number of containers at once, and their limits.
+type EvaluateOptions = harness.Options
+
+// Patch is a prediction written in a cell.
+type Patch struct {
+	// System is the name that the patch is scored under.
+	System string
+	// Item is the task that it is for. If empty, it is tried on every task.
+	Item string
+	// Diff is a unified diff, as git diff prints it.
+	Diff string
+}
+
+// Predictions are several sources of patches: "gold", paths and [Patch] values.
+type Predictions []any
+
+// Evaluate runs patches in Docker containers, and grades them as SWE-bench does.
+// The predictions are "gold", the path of a predictions file, a [Patch], or
+// several of these.
+//
+//	Evaluate(tasks, "gold")
+//	Evaluate(tasks, Predictions{"gold", "run.jsonl", Patch{System: "mine", Diff: diff}})
+//	Evaluate(tasks, "run.jsonl", EvaluateOptions{Workers: 8}).Responses()
+func (e *Env) Evaluate(tasks *TaskSet, predictions any, options ...EvaluateOptions) *Evaluation {
+	plan := must(harness.NewPlan(tasks.Raw(), e.predictions(tasks, predictions), optional(options)))
+	ctx := e.context()
+	engine := must(docker.Connect(ctx))
+	defer engine.Close()
+	raw := must(plan.Run(ctx, engine))
+	return &Evaluation{Result: newResult(raw), raw: raw}
+}
+
+func (e *Env) predictions(tasks *TaskSet, source any) []task.Prediction {
+	switch source := source.(type) {
+	case string:
+		if source == task.GoldSystem {
+			return must(tasks.Raw().Gold())
+		}
+		if strings.ContainsRune(source, '\n') {
+			raise(errors.New(`predictions in a string are "gold" or a path; give a diff as Patch{System: "mine", Diff: diff}`))
+		}
+		return must(task.ReadPredictions(e.context(), source))
+	case Patch:
+		return source.predictions(tasks)
+	case Predictions:
+		return eachPredictions(e, tasks, source)
+	case []any:
+		return eachPredictions(e, tasks, source)
+	case []string:
+		return eachPredictions(e, tasks, source)
+	case []Patch:
+		return eachPredictions(e, tasks, source)
+	}
+	panic(&Error{Err: fmt.Errorf(`predictions cannot be a %T; give "gold", a path, a Patch, or several of these in Predictions{...}`, source)})
+}
+
+func eachPredictions[T any](e *Env, tasks *TaskSet, sources []T) (all []task.Prediction) {
+	for _, source := range sources {
+		all = append(all, e.predictions(tasks, source)...)
+	}
+	return all
+}
+
+func (p Patch) predictions(tasks *TaskSet) (all []task.Prediction) {
+	if p.System == "" || p.System == task.GoldSystem {
+		raise(errors.New(`a Patch needs a System to be scored under, other than "gold"; write Patch{System: "mine", Diff: diff}`))
+	}
+	items := []string{p.Item}
+	if p.Item == "" {
+		items = tasks.ItemIDs()
+	} else if !tasks.Raw().InSource(p.Item) {
+		raise(words.NotFound("item", p.Item, tasks.ItemIDs()))
+	}
+	for _, item := range items {
+		all = append(all, task.Prediction{System: p.System, Item: item, Patch: p.Diff})
+	}
+	return all
+}
+
+// Evaluation is patches, graded. Its table "results" has a row for each attempt.
+type Evaluation struct {
+	*Result
+	raw *harness.Evaluation
+}
+
+// Raw returns the library's value, for use with the harness packages.
+func (e *Evaluation) Raw() *harness.Evaluation { return e.raw }
+
+// Responses returns the outcomes, for any analysis. A harness error has no
+// score, and so is never taken for a system's failure.
+func (e *Evaluation) Responses() *Responses { return newResponses(e.raw.Responses()) }
+
+// Log returns all that an attempt's container printed.
+//
+//	fmt.Println(graded.Log("gold", "acme__ledger-101"))
+func (e *Evaluation) Log(system, item string) string {
+	return string(must(e.raw.Attempt(system, item)).Log)
+}
+
+// FailedTests returns the tests that kept an attempt from being resolved.
+func (e *Evaluation) FailedTests(system, item string) []string {
+	attempt := must(e.raw.Attempt(system, item))
+	if attempt.Outcome == harness.HarnessError {
+		raise(fmt.Errorf("%q was not graded on %s (%s): %s", system, item, attempt.Cause, attempt.Detail))
+	}
+	return slices.Concat(attempt.Verdict.FailToPass.Failed, attempt.Verdict.PassToPass.Failed)
+}

@@ -1,0 +1,99 @@
+package dsl
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/assay-kernel/assay/data"
+	"github.com/assay-kernel/assay/data/sample"
+	"github.com/assay-kernel/assay/data/tasks"
+	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Task is one runnable item: its problem, gold patch, image, script and tests.
+type Task = task.Task
+
+// TaskSet is items that [Env.Evaluate] can run. It never changes; a selection
+// returns a new one.
+type TaskSet struct {
+	raw task.Set
+}
+
+// Tasks reads runnable items: a catalogue name, or a Parquet, JSON or JSON
+// lines file of SWE-bench version 5 rows.
+//
+//	tasks := Tasks("sample")
+//	tasks := Tasks("swe-bench-verified").Only(Suspects(m).Top(20))
+func (e *Env) Tasks(source string) *TaskSet {
+	if source == sample.Name {
+		set := must(task.ParseJSON(source, must(tasks.Rows())))
+		set.BuildContext, set.Simulated = must(tasks.BuildContext()), true
+		return &TaskSet{raw: set}
+	}
+	path := source
+	if slices.Contains(data.Names(), source) {
+		path = must(data.TaskFile(e.context(), source))
+	} else if isUnknownName(source) {
+		raise(words.NotFound("data set or file", source, data.Names()))
+	}
+	set := must(task.Read(e.context(), path))
+	set.Source = source
+	return &TaskSet{raw: set}
+}
+
+// isUnknownName reports whether source is no file, and does not look like a path.
+func isUnknownName(source string) bool {
+	_, err := os.Stat(source)
+	return errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(source, `./\`)
+}
+
+// Raw returns the library's value, for use with the harness packages.
+func (t *TaskSet) Raw() task.Set {
+	if t == nil || t.raw.Source == "" {
+		raise(errors.New("these tasks were never loaded; run the cell that loads them again"))
+	}
+	return t.raw
+}
+
+// ItemIDs returns the tasks' ids.
+func (t *TaskSet) ItemIDs() []string { return t.Raw().IDs() }
+
+// Task returns one task.
+//
+//	fmt.Println(tasks.Task("acme__ledger-101").Gold)
+func (t *TaskSet) Task(item string) Task {
+	found := t.Only(item).Raw().Tasks()[0]
+	found.Rubric.FailToPass, found.Rubric.PassToPass = slices.Clone(found.Rubric.FailToPass), slices.Clone(found.Rubric.PassToPass)
+	return found
+}
+
+// Only keeps the items given, in any form that [Responses.Only] takes.
+//
+//	tasks.Only("acme__ledger-101", "acme__ledger-102")
+//	tasks.Only(m.Items(`repo == "acme/ledger"`))
+func (t *TaskSet) Only(selection ...any) *TaskSet { return t.choose(true, selection) }
+
+// Without drops the items given, in any form that [Responses.Only] takes.
+func (t *TaskSet) Without(selection ...any) *TaskSet { return t.choose(false, selection) }
+
+func (t *TaskSet) choose(keep bool, selection []any) *TaskSet {
+	ids := t.ItemIDs()
+	chosen := map[string]bool{}
+	for _, position := range chooseItems(ids, keep, selection) {
+		chosen[ids[position]] = true
+	}
+	return &TaskSet{raw: t.raw.Filter(func(candidate Task) bool { return chosen[candidate.ID] })}
+}
+
+// Table returns a row for each task.
+func (t *TaskSet) Table() *Table { return newTable(t.Raw().Table(), t.raw.Label()) }
+
+// String shows the tasks as text.
+func (t *TaskSet) String() string { return t.Raw().Report().Text() }
+
+// HTML shows the tasks in a notebook.
+func (t *TaskSet) HTML() string { return t.Raw().Report().HTML() }
