@@ -26,7 +26,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), installCommand(), kernelCommand())
+	root.AddCommand(cardCommand(), runCommand(), installCommand(), kernelCommand())
 	return root
 }
 

@@ -60,8 +60,8 @@ func Summarise(m *responses.Responses) *Summary {
 	return s
 }
 
-// Shape says in a few words how much data there is.
-func (s *Summary) Shape() string {
+// shape says in a few words how much data there is.
+func (s *Summary) shape() string {
 	shape := words.Count(s.Systems, "system") + " on " + words.Count(s.Items, "item")
 	switch {
 	case s.MostRuns == 0:
@@ -111,7 +111,7 @@ func (s *Summary) Brief() *report.Report {
 	provenance := s.m.Provenance()
 	r := &report.Report{
 		Analysis: "describe",
-		Finding:  s.Shape() + ".",
+		Finding:  s.shape() + ".",
 		Warnings: append(s.m.Caveats(), provenance.Notes...),
 		Data:     s.m.Label(),
 	}

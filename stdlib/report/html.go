@@ -20,9 +20,13 @@ var fragment = template.Must(template.New("report").Funcs(template.FuncMap{
 // HTML writes the report as a fragment for a notebook or a page. It sets no
 // colours, so that it follows the host's theme, and it uses only what Jupyter
 // keeps in a notebook that is not trusted.
-func (r *Report) HTML() string {
+func (r *Report) HTML() string { return r.render("report") }
+
+func (r *Report) page() string { return r.render("page") }
+
+func (r *Report) render(name string) string {
 	var out strings.Builder
-	if err := fragment.Execute(&out, r); err != nil {
+	if err := fragment.ExecuteTemplate(&out, name, r); err != nil {
 		panic(err) // the template is fixed and the writer cannot fail
 	}
 	return out.String()

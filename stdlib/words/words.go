@@ -122,12 +122,25 @@ func letters(text string) string {
 	}, text)
 }
 
+// Sentence gives a clause a capital and a full stop.
+func Sentence(clause string) string {
+	first, size := utf8.DecodeRuneInString(clause)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
+}
+
 // Wrap breaks text into lines that fit a terminal. Every line after the first
 // starts with indent.
-func Wrap(text, indent string) string {
+func Wrap(text, indent string) string { return wrap("", text, indent) }
+
+// Hang is [Wrap] with a label before the first line, and the rest lined up
+// after it.
+func Hang(label, text string) string { return wrap(label, text, strings.Repeat(" ", len(label))) }
+
+func wrap(label, text, indent string) string {
 	const columns = 96
 	var out strings.Builder
-	used := 0
+	out.WriteString(label)
+	used := len(label)
 	for i, word := range strings.Fields(OneLine(text)) {
 		length := utf8.RuneCountInString(word)
 		switch {

@@ -1,0 +1,58 @@
+package dsl
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/assay-kernel/assay/stdlib/atomicfile"
+	"github.com/assay-kernel/assay/stdlib/formats"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// SaveOptions tune [Env.Save].
+type SaveOptions struct {
+	// Wide writes responses with a row for each system and a column for each
+	// item, which leaves out costs and the items' metadata.
+	Wide bool
+}
+
+// Saved lists the files that [Env.Save] wrote.
+type Saved []string
+
+func (s Saved) String() string { return "Saved " + words.List(s, len(s)) }
+
+// Save writes a value in the format that the path's extension names, replacing
+// any file there: responses and tables as .parquet or .csv; results as .json,
+// .html, .md or .txt; charts as .svg; cards as .html, .md, .json or a folder.
+//
+//	Save(m, "results.parquet")
+//	Save(Leaderboard(m), "board.json")
+func (e *Env) Save(value any, path string, options ...SaveOptions) Saved {
+	write := formats.Write
+	if optional(options).Wide {
+		if _, ok := value.(*Responses); !ok {
+			raise(errors.New("only responses can be saved wide; leave the option out"))
+		}
+		write = formats.WriteWide
+	}
+	switch value := value.(type) {
+	case *Responses:
+		raise(write(e.context(), value.Raw(), path))
+	case *Table:
+		raise(formats.WriteTable(e.context(), value.Raw(), path))
+	case *ValidityCard:
+		return must(value.Raw().Save(path))
+	case *Chart:
+		if !strings.EqualFold(filepath.Ext(path), ".svg") {
+			raise(fmt.Errorf("cannot write %s: a chart is saved as .svg; end the name with that", path))
+		}
+		raise(atomicfile.WriteString(path, value.SVG()))
+	case reporter:
+		raise(value.Report().Save(path))
+	default:
+		raise(fmt.Errorf("cannot save a %T; give responses, a table, a result, a chart or a card", value))
+	}
+	return Saved{path}
+}

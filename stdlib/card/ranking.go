@@ -1,0 +1,138 @@
+package card
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/assay-kernel/assay/stdlib/reliability"
+	"github.com/assay-kernel/assay/stdlib/saturation"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// The sections about the ranking: how precise it is, which gaps are real, and
+// whether there is room above it.
+
+const reliable = 0.8
+
+var precision = topic{
+	Section{
+		ID: "precision", Title: "Precision", Question: "How wide are the intervals? How reliable is the ranking?",
+		Rule:   fmt.Sprintf("Warn if reliability among the leaders is under %g or unknown. Fail if it is under %[1]g over all systems.", reliable),
+		Advice: "Quote each score with its interval and each rank as a range. More items would narrow both.",
+	},
+	assessPrecision,
+}
+
+func assessPrecision(_ context.Context, e *evidence, s *Section) error {
+	board, err := e.board()
+	if err != nil {
+		return err
+	}
+	s.Reports = append(s.Reports, board.Report())
+	result, err := reliability.Estimate(e.m)
+	if err != nil {
+		return err
+	}
+	s.Reports = append(s.Reports, result.Report())
+
+	overall, leaders := result.Overall, result.Leaders
+	// Written so that NaN, which is no reliability at all, does not pass.
+	s.Status = grade(!(leaders.Estimate >= reliable), !(overall.Estimate >= reliable))
+	s.Verdict = fmt.Sprintf("Reliability is %s over all %d systems, and %s among the top %d.", alpha(overall), overall.Systems, alpha(leaders), leaders.Systems)
+	claim := func(a reliability.Alpha, what string) {
+		switch sentence := fmt.Sprintf("Rank %s reliably: reliability is %s, where %g is wanted.", what, alpha(a), reliable); {
+		case a.Estimate >= reliable:
+			s.Can = append(s.Can, sentence)
+		case a.Estimate < reliable:
+			s.Cannot = append(s.Cannot, sentence)
+		}
+	}
+	claim(overall, "the field as a whole")
+	claim(leaders, fmt.Sprintf("the top %d among themselves", leaders.Systems))
+	return nil
+}
+
+// alpha takes a third decimal where two would round up to the bar, or to 1.
+func alpha(a reliability.Alpha) string {
+	switch rounded := math.Round(100*a.Estimate) / 100; {
+	case math.IsNaN(a.Estimate):
+		return "unknown"
+	case a.Estimate < rounded && (rounded == reliable || rounded == 1):
+		return fmt.Sprintf("%.3f", math.Floor(1000*a.Estimate)/1000)
+	}
+	return fmt.Sprintf("%.2f", a.Estimate)
+}
+
+var comparisons = topic{
+	Section{
+		ID: "comparisons", Title: "Comparisons", Question: "Which systems really differ?",
+		Rule:   "Warn if more than one system could be first, by its 95% rank interval. Fail if the system in the middle of the board could be.",
+		Advice: "Treat the systems that could be first as tied, and choose among them by cost or on your own tasks.",
+	},
+	assessComparisons,
+}
+
+func assessComparisons(_ context.Context, e *evidence, s *Section) error {
+	board, err := e.board()
+	if err != nil {
+		return err
+	}
+	pairs, err := board.Pairs()
+	if err != nil {
+		return err
+	}
+	s.Reports = append(s.Reports, pairs.Report())
+
+	contenders := board.Contenders()
+	s.Status = grade(contenders > 1, board.Entries[len(board.Entries)/2].CouldBeFirst())
+	if pairs.All.Holm > 0 {
+		s.Can = append(s.Can, fmt.Sprintf("Tell apart %s of the %s of systems.", words.Int(pairs.All.Holm), words.Count(pairs.All.Of, "pair")))
+	}
+	if contenders == 1 {
+		s.Verdict = "The first system is shown to be ahead of every other."
+		s.Can = append(s.Can, fmt.Sprintf("Name %s as the best on items like these.", board.Entries[0].System))
+		return nil
+	}
+	s.Verdict = fmt.Sprintf("Any of %d of the %s could be the best.", contenders, words.Count(len(board.Entries), "system"))
+	s.Cannot = append(s.Cannot, fmt.Sprintf("Name one best system: any of %d could be.", contenders))
+	return nil
+}
+
+const (
+	highScore, saturatedScore   = 0.8, 0.9
+	fewSeparate, tooFewSeparate = 0.5, 0.2
+)
+
+var saturationTopic = topic{
+	Section{
+		ID: "saturation", Title: "Saturation", Question: "Is there room at the top?",
+		Rule: fmt.Sprintf("Warn if the best score is %g%% or more, or under %g%% of the items separate the leaders. Fail at %g%%, or under %g%%.",
+			100*highScore, 100*fewSeparate, 100*saturatedScore, 100*tooFewSeparate),
+		Advice: "Add harder items, or move to a harder set, before ranking newer systems.",
+	},
+	assessSaturation,
+}
+
+func assessSaturation(_ context.Context, e *evidence, s *Section) error {
+	result, err := saturation.Measure(e.m)
+	if err != nil {
+		return err
+	}
+	s.Reports = append(s.Reports, result.Report())
+
+	best, separating := result.Best.Estimate, result.SeparatingShare()
+	s.Status = grade(best >= highScore || separating < fewSeparate, best >= saturatedScore || separating < tooFewSeparate)
+	s.Verdict = fmt.Sprintf("The best score is %s, and %s of the items separate the top %d.", result.Best.Value(), table.Percent.Format(separating), result.Leaders)
+	switch {
+	case best >= highScore:
+		s.Cannot = append(s.Cannot, fmt.Sprintf("Show much more progress: the best score is already %s.", result.Best.Value()))
+	case separating < fewSeparate:
+		s.Cannot = append(s.Cannot, fmt.Sprintf("Bring most items to bear at the top: only %s of %s separate the leaders.",
+			words.Int(result.Separating), words.Int(result.Items())))
+	default:
+		s.Can = append(s.Can, fmt.Sprintf("Leave room for progress: the best score is %s.", result.Best.Value()))
+	}
+	return nil
+}
