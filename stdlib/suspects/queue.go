@@ -37,10 +37,10 @@ const (
 	Floor    Pattern = "floor"    // even the weakest often pass
 )
 
-func queue(f *latent.Fit) []Suspect {
+func queue(f *latent.Fit, screened []screening) []Suspect {
 	var all []Suspect
 	ids, median, order := f.Matrix.ItemIDs(), medianSlope(f.Curves), weakestFirst(f)
-	for i, s := range screen(f) {
+	for i, s := range screened {
 		if !s.flagged() {
 			continue
 		}

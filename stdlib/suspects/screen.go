@@ -1,6 +1,7 @@
 package suspects
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,7 +13,7 @@ const (
 	// An item is flagged if its slope is under this share of the median slope,
 	lowSlopeShare = 1.0 / 3
 	// or if a ceiling or floor raises twice its log posterior by more than this.
-	boundGain = 3.0
+	boundGain = 3.5
 )
 
 // bounds are the lowest and highest chances of passing that a curve allows.
@@ -40,39 +41,60 @@ type screening struct {
 
 func (s screening) flagged() bool { return s.lowSlope || s.bounded }
 
-// screen applies the rule to each item of a fit, with abilities held fixed.
-func screen(f *latent.Fit) []screening {
+// screen applies the rule to each item of a fit, with abilities held fixed. It
+// also returns the fit without the items of low slope. That one's prior judges
+// the bounds, so that broken items do not excuse each other by widening it.
+func screen(ctx context.Context, f *latent.Fit) (all []screening, sound *latent.Fit, err error) {
 	lowSlope := lowSlopeShare * medianSlope(f.Curves)
-	all := make([]screening, len(f.Curves))
+	var steep []int
 	for i, p := range profiles(f) {
-		all[i] = screening{profile: p, lowSlope: f.Curves[i].Slope < lowSlope}
-		plain := p.fit(f.Model, f.Prior, boundedCurve{f.Curves[i], unbounded})
-		baseline, record := p.logLikelihood(plain)+f.Prior.LogDensity(plain.Curve), boundGain
-		for _, ladder := range ladders {
-			curve := plain
-			for _, curve.bounds = range ladder {
-				curve = p.fit(f.Model, f.Prior, curve)
-				gain := 2 * (p.logLikelihood(curve) + f.Prior.LogDensity(curve.Curve) - baseline)
-				if gain > record {
-					all[i].best, all[i].bounded, record = curve, true, gain
-				}
-				if gain < 0 {
-					break // a tighter bound would fit worse still
-				}
+		all = append(all, screening{profile: p, lowSlope: f.Curves[i].Slope < lowSlope})
+		if !all[i].lowSlope {
+			steep = append(steep, i)
+		}
+	}
+	sound = f
+	if len(steep) < len(all) {
+		if sound, err = f.Refit(ctx, f.Matrix.Columns(steep)); err != nil {
+			return nil, nil, err
+		}
+	}
+	for i := range all {
+		all[i].best, all[i].bounded = all[i].profile.tryBounds(f.Curves[i], sound.Prior)
+	}
+	return all, sound, nil
+}
+
+// tryBounds returns the bounded curve that fits best, if any gains enough.
+func (p profile) tryBounds(start latent.Curve, prior latent.Prior) (best boundedCurve, found bool) {
+	logPosterior := func(c boundedCurve) float64 { return p.logLikelihood(c) + prior.LogDensity(c.Curve) }
+	plain := p.fit(latent.Model{}, prior, boundedCurve{start, unbounded})
+	baseline, record := logPosterior(plain), boundGain
+	for _, ladder := range ladders {
+		curve := plain
+		for _, curve.bounds = range ladder {
+			curve = p.fit(latent.Model{}, prior, curve)
+			gain := 2 * (logPosterior(curve) - baseline)
+			if gain > record {
+				best, found, record = curve, true, gain
+			}
+			if gain < 0 {
+				break // a tighter bound would fit worse still
 			}
 		}
 	}
-	return all
+	return best, found
 }
 
-func flaggedShare(f *latent.Fit) float64 {
+func flaggedShare(ctx context.Context, f *latent.Fit) (float64, error) {
+	all, _, err := screen(ctx, f)
 	flagged := 0
-	for _, s := range screen(f) {
+	for _, s := range all {
 		if s.flagged() {
 			flagged++
 		}
 	}
-	return float64(flagged) / float64(len(f.Curves))
+	return float64(flagged) / float64(len(f.Curves)), err
 }
 
 func medianSlope(curves []latent.Curve) float64 {
@@ -84,20 +106,12 @@ func medianSlope(curves []latent.Curve) float64 {
 	return (slopes[(len(slopes)-1)/2] + slopes[len(slopes)/2]) / 2
 }
 
-// soundCurves draws items like those of the fit, but with none broken: each
+// withSoundSlopes draws items like those of a fit, but with none broken: each
 // keeps its pass rate and takes a new slope from a log-normal distribution.
-// Broken items stretch the lower half of the slopes, so the distribution's
-// spread is taken from the upper half.
-func soundCurves(f *latent.Fit, random *rand.Rand) []latent.Curve {
+func withSoundSlopes(f *latent.Fit, logSlope latent.Normal, random *rand.Rand) []latent.Curve {
 	curves := f.DrawCurves(random)
-	median, squares := medianSlope(curves), 0.0
-	for _, c := range curves {
-		above := max(0, math.Log(c.Slope/median))
-		squares += above * above
-	}
-	spread := math.Sqrt(2 * squares / float64(len(curves)))
 	for i, c := range curves {
-		slope := median * math.Exp(spread*random.NormFloat64())
+		slope := math.Exp(logSlope.Mean + logSlope.SD*random.NormFloat64())
 		// The pass rate depends almost only on d / √(1.7² + a²).
 		curves[i] = latent.Curve{Slope: slope, Intercept: c.Intercept * math.Hypot(1.7, slope) / math.Hypot(1.7, c.Slope)}
 	}

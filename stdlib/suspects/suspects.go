@@ -6,6 +6,7 @@ package suspects
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -61,16 +62,23 @@ func Find(ctx context.Context, m *responses.Responses, options Options) (*Result
 	if err != nil {
 		return nil, err
 	}
+	screened, sound, err := screen(ctx, fit)
+	if err != nil {
+		return nil, err
+	}
 	null, err := latent.Bootstrap{
 		Label: "Counting flags on sound benchmarks", Copies: cmp.Or(options.Copies, 99), Seed: options.Seed,
-		Curves: soundCurves, Statistic: flaggedShare,
+		Statistic: flaggedShare,
+		Curves: func(f *latent.Fit, random *rand.Rand) []latent.Curve {
+			return withSoundSlopes(f, sound.Prior.LogSlope, random)
+		},
 	}.Run(ctx, fit)
 	if err != nil {
 		return nil, err
 	}
 
 	r := &Result{
-		Queue: queue(fit), Screened: len(fit.Curves), Copies: len(null.Values),
+		Queue: queue(fit, screened), Screened: len(fit.Curves), Copies: len(null.Values),
 		PValue: null.PValue, MoreThanChance: null.PValue <= stats.Alpha, fit: fit,
 	}
 	r.Flagged, r.ExpectedByChance = len(r.Queue), stat.Mean(null.Values, nil)*float64(r.Screened)

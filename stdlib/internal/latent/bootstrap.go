@@ -21,7 +21,7 @@ type Bootstrap struct {
 	// Curves returns the items from which to simulate one copy.
 	Curves func(*Fit, *rand.Rand) []Curve
 	// Statistic is large when the model is wrong.
-	Statistic func(*Fit) float64
+	Statistic func(context.Context, *Fit) (float64, error)
 }
 
 // Null is the outcome of a bootstrap test.
@@ -49,7 +49,11 @@ func (b Bootstrap) Run(ctx context.Context, f *Fit) (Null, error) {
 		return Null{}, fmt.Errorf("the option Copies is %d; choose from %d to %d, or leave it out", b.Copies, MinCopies, maxCopies)
 	}
 	defer progress.Report(ctx, b.Label, b.Copies, b.Copies)
-	null := Null{Observed: b.Statistic(f)}
+	observed, err := b.Statistic(ctx, f)
+	if err != nil {
+		return Null{}, err
+	}
+	null := Null{Observed: observed}
 	exceedances := 0
 	for len(null.Values) < b.Copies && exceedances < enoughExceedances {
 		done := len(null.Values)
@@ -87,7 +91,7 @@ func (b Bootstrap) simulate(ctx context.Context, f *Fit, number int) (float64, e
 			if err != nil {
 				return 0, err
 			}
-			return b.Statistic(refit), nil
+			return b.Statistic(ctx, refit)
 		}
 	}
 	return 0, ctx.Err()

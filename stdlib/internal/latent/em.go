@@ -225,7 +225,7 @@ func (e *em) standardise() {
 	for _, p := range e.posteriors {
 		pooled.add(p.Mean, p.SD*p.SD)
 	}
-	scale := pooled.normal(0)
+	scale := pooled.normal()
 	for s, p := range e.posteriors {
 		e.Abilities[s] = Normal{(p.Mean - scale.Mean) / scale.SD, p.SD / scale.SD}
 	}
@@ -243,7 +243,7 @@ func (e *em) learnPrior() {
 		slopes.add(math.Log(c.Slope), e.covariances[i].Slope)
 		intercepts.add(c.Intercept, e.covariances[i].Intercept)
 	}
-	e.Prior = Prior{slopes.normal(minPriorSD), intercepts.normal(minPriorSD)}
+	e.Prior = Prior{slopes.tempered(usualPrior.LogSlope.SD), intercepts.tempered(usualPrior.Intercept.SD)}
 }
 
 // spread pools uncertain values: its variance is that of their means plus the
@@ -258,9 +258,19 @@ func (s *spread) add(mean, variance float64) {
 	s.squares += mean*mean + variance
 }
 
-func (s *spread) normal(minSD float64) Normal {
+func (s *spread) normal() Normal {
 	mean := s.sum / s.count
-	return Normal{mean, math.Sqrt(max(s.squares/s.count-mean*mean, minSD*minSD))}
+	return Normal{mean, math.Sqrt(s.squares/s.count - mean*mean)}
+}
+
+// tempered adds a few imaginary values of the usual spread. With few systems the
+// estimate would otherwise often fall to zero, and make every item look alike
+// and precisely known.
+func (s *spread) tempered(usualSD float64) Normal {
+	const imaginary = 4
+	n := s.normal()
+	n.SD = math.Sqrt((s.count*n.SD*n.SD + imaginary*usualSD*usualSD) / (s.count + imaginary))
+	return n
 }
 
 // dot keeps four sums, so that each addition need not wait for the last.

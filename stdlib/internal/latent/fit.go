@@ -37,6 +37,8 @@ type Prior struct {
 	LogSlope, Intercept Normal
 }
 
+var usualPrior = Prior{LogSlope: Normal{0, 0.5}, Intercept: Normal{0, 2}}
+
 // Fit is an estimated model, on the scale where the systems' abilities have
 // mean 0 and variance 1.
 type Fit struct {
@@ -68,7 +70,6 @@ const (
 	maxSlope     = 20.0
 	maxIntercept = 60.0
 	minSlope     = 0.01
-	minPriorSD   = 0.1
 )
 
 // Unbounded reports whether the estimate ran into a bound, not a maximum.
@@ -104,7 +105,7 @@ func (f *Fit) Refit(ctx context.Context, m *Matrix) (*Fit, error) {
 }
 
 func firstGuess(m *Matrix, model Model) *Fit {
-	fit := &Fit{Matrix: m, Model: model, grid: firstGrid, Prior: Prior{Normal{0, 0.5}, Normal{0, 3}}}
+	fit := &Fit{Matrix: m, Model: model, grid: firstGrid, Prior: usualPrior}
 	for _, mean := range m.ItemMeans() {
 		fit.Curves = append(fit.Curves, Curve{Slope: 1, Intercept: math.Log(mean / (1 - mean))})
 	}
@@ -166,8 +167,8 @@ func (f *Fit) unpack(x []float64) {
 	}
 	x = x[2*len(f.Curves):]
 	f.Prior = Prior{
-		LogSlope:  Normal{x[0], max(math.Exp(x[1]), minPriorSD)},
-		Intercept: Normal{x[2], max(math.Exp(x[3]), minPriorSD)},
+		LogSlope:  Normal{x[0], math.Exp(x[1])},
+		Intercept: Normal{x[2], math.Exp(x[3])},
 	}
 }
 

@@ -107,6 +107,11 @@ func (m *Matrix) Varying() *Matrix {
 // Rows keeps the given rows.
 func (m *Matrix) Rows(rows []int) *Matrix { return m.subset(rows, table.Sequence(len(m.Items))) }
 
+// Columns keeps the given columns.
+func (m *Matrix) Columns(columns []int) *Matrix {
+	return m.subset(table.Sequence(len(m.Systems)), columns)
+}
+
 func (m *Matrix) subset(rows, columns []int) *Matrix {
 	if len(rows) == len(m.Systems) && len(columns) == len(m.Items) {
 		return m

@@ -7,7 +7,11 @@ type Covariance struct {
 	Slope, Both, Intercept float64
 }
 
-func (c Covariance) inverse() Covariance {
+// invert inverts c over the parameters that an item has to itself.
+func (m Model) invert(c Covariance) Covariance {
+	if m.CommonSlope {
+		return Covariance{Intercept: 1 / c.Intercept}
+	}
 	determinant := c.Slope*c.Intercept - c.Both*c.Both
 	return Covariance{Slope: c.Intercept / determinant, Both: -c.Both / determinant, Intercept: c.Slope / determinant}
 }
@@ -24,13 +28,18 @@ type Evidence struct {
 // log slope, where slopes have a prior.
 func (m Model) Step(c Curve, e Evidence, prior Prior) (Curve, Covariance) {
 	const longest = 1.5
-	e = m.withPrior(c, e, prior)
-	covariance := Covariance{Intercept: 1 / e.Information.Intercept}
-	if !m.CommonSlope {
-		covariance = e.Information.inverse()
+	// In log a the curvature exceeds the information by -a·∂/∂a. Where that is
+	// large, as for a reversed item, a step that ignored it would overshoot.
+	extra := 0.0
+	if m.logSlopes() {
+		extra = max(0, -c.Slope*e.Slope)
 	}
-	slope := covariance.Slope*e.Slope + covariance.Both*e.Intercept
-	intercept := covariance.Both*e.Slope + covariance.Intercept*e.Intercept
+	e = m.withPrior(c, e, prior)
+	covariance := m.invert(e.Information)
+	e.Information.Slope += extra
+	gain := m.invert(e.Information)
+	slope := gain.Slope*e.Slope + gain.Both*e.Intercept
+	intercept := gain.Both*e.Slope + gain.Intercept*e.Intercept
 	damping := longest / max(longest, 3*math.Abs(slope), math.Abs(intercept))
 	c.Intercept += damping * intercept
 	if m.logSlopes() {
@@ -55,12 +64,10 @@ func (m Model) withPrior(c Curve, e Evidence, prior Prior) Evidence {
 	if m.CommonSlope {
 		return e
 	}
-	// In log a the curvature gains the term -a·∂/∂a, which is kept only where it
-	// shortens the step.
 	precision = 1 / (prior.LogSlope.SD * prior.LogSlope.SD)
 	e.Slope *= c.Slope
 	e.Information.Both *= c.Slope
-	e.Information.Slope = e.Information.Slope*c.Slope*c.Slope + max(0, -e.Slope) + precision
+	e.Information.Slope = e.Information.Slope*c.Slope*c.Slope + precision
 	e.Slope -= precision * (math.Log(c.Slope) - prior.LogSlope.Mean)
 	return e
 }

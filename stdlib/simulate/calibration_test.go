@@ -1,0 +1,225 @@
+package simulate_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/assay-kernel/assay/stdlib/dimensions"
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/irt"
+	"github.com/assay-kernel/assay/stdlib/simulate"
+	"github.com/assay-kernel/assay/stdlib/suspects"
+)
+
+// The figures in docs/models.md come from this file; that page has the command.
+var replicates = flag.Int("replicates", 0, "run the whole calibration study, with this many data sets for its main designs")
+
+// design is a kind of benchmark, what is measured on it, and the rates promised.
+type design struct {
+	name    string
+	options simulate.Options
+	// quick is the number of data sets in an ordinary test run. The whole study
+	// has -replicates of them, or a quarter as many for a minor design.
+	quick int
+	minor bool
+	want  promises
+}
+
+// promises gives the range in which a rate should lie. Other rates are only
+// printed.
+type promises map[string][2]float64
+
+// rates collects the outcomes of one data set.
+type rates map[string][]bool
+
+func (r rates) add(name string, outcome bool) { r[name] = append(r[name], outcome) }
+
+func sized(systems, items int, o simulate.Options) simulate.Options {
+	o.Systems, o.Items = systems, items
+	return o
+}
+
+var (
+	sound    = simulate.Options{}
+	skewed   = simulate.Options{Skewed: true}
+	repeated = simulate.Options{Runs: 5, Affinity: 1.5}
+	gaps     = simulate.Options{Missing: 0.3}
+	copies   = simulate.Options{NearCopies: 6}
+)
+
+func traits(n int, correlation float64) simulate.Options {
+	return simulate.Options{Traits: n, Correlation: correlation}
+}
+
+func flawed(each int) simulate.Options {
+	return simulate.Options{Flaws: slices.Repeat([]simulate.Flaw{simulate.Random, simulate.Reversed, simulate.Ceiling, simulate.Floor}, each)}
+}
+
+func TestCalibrationOfIntervals(t *testing.T) {
+	covers := promises{"ability": {0.93, 0.97}}
+	study(t, measureIntervals, []design{
+		{name: "130x500", options: sound, quick: 10, want: covers},
+		{name: "130x500 skewed", options: skewed},
+		{name: "30x100", options: sized(30, 100, sound), quick: 40, want: covers},
+		{name: "30x100 with gaps", options: sized(30, 100, gaps), quick: 40, want: covers},
+		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), quick: 40, want: covers},
+		{name: "12x40", options: sized(12, 40, sound)},
+	})
+}
+
+func measureIntervals(t *testing.T, b *simulate.Benchmark, o simulate.Options, r rates) error {
+	fit, err := irt.Fit(t.Context(), b.Responses, irt.Options{})
+	if err != nil {
+		return err
+	}
+	r.add("converged", fit.Converged)
+	// The fit's scale is that on which these very systems have mean 0 and SD 1.
+	abilities := slices.Concat(b.Abilities...)
+	mean, sd := stat.PopMeanStdDev(abilities, nil)
+	for s, system := range fit.Systems {
+		r.add("ability", system.Ability.Interval.Contains((abilities[s]-mean)/sd))
+	}
+	if o.Affinity > 0 {
+		return nil // the curves are flatter than the items' own, by design
+	}
+	for _, item := range fit.Items {
+		i, err := b.Responses.FindItem(item.ID)
+		if err != nil {
+			return err
+		}
+		r.add("discrimination", item.Discrimination.Interval.Contains(b.Items[i].Discrimination*sd))
+		r.add("difficulty", item.Difficulty.Interval.Contains((b.Items[i].Difficulty-mean)/sd))
+	}
+	return nil
+}
+
+func TestCalibrationOfDimensions(t *testing.T) {
+	one := promises{"rejected": {0, 0.07}, "count right": {0.95, 1}}
+	several := promises{"rejected": {0.95, 1}, "count right": {0.95, 1}}
+	study(t, measureDimensions, []design{
+		{name: "130x500", options: sound, quick: 2, want: one},
+		{name: "130x500 skewed", options: skewed, minor: true, want: one},
+		{name: "130x500 with 6 near-copies", options: copies, minor: true, want: one},
+		{name: "30x100", options: sized(30, 100, sound), quick: 30, want: one},
+		{name: "30x100 with gaps", options: sized(30, 100, gaps), minor: true, want: one},
+		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), want: one},
+		{name: "12x40", options: sized(12, 40, sound), want: one},
+		{name: "130x500, 2 traits at 0.7", options: traits(2, 0.7), quick: 2, minor: true, want: several},
+		{name: "130x500, 3 traits at 0.7", options: traits(3, 0.7), minor: true, want: several},
+		{name: "130x500, 2 traits at 0", options: traits(2, 0), minor: true, want: several},
+		{name: "130x500, 2 traits at 0.9", options: traits(2, 0.9), minor: true},
+		{name: "30x100, 2 traits at 0.7", options: sized(30, 100, traits(2, 0.7))},
+	})
+}
+
+func measureDimensions(t *testing.T, b *simulate.Benchmark, o simulate.Options, r rates) error {
+	result, err := dimensions.Test(t.Context(), b.Responses, dimensions.Options{Copies: latent.MinCopies, Seed: o.Seed})
+	if err != nil {
+		return err
+	}
+	r.add("rejected", result.Rejected)
+	r.add("count right", result.Dimensions == max(1, o.Traits))
+	r.add("near-copies right", len(result.NearCopies) == o.NearCopies)
+	return nil
+}
+
+func TestCalibrationOfSuspects(t *testing.T) {
+	quiet := promises{"more than chance": {0, 0.07}, "sound": {0, 0.05}}
+	study(t, measureSuspects, []design{
+		{name: "130x500", options: sound, quick: 2, want: quiet},
+		{name: "130x500 skewed", options: skewed, minor: true, want: quiet},
+		{name: "130x500 with 6 near-copies", options: copies, minor: true},
+		{name: "130x500, 2 traits at 0.7", options: traits(2, 0.7), minor: true},
+		{name: "30x100", options: sized(30, 100, sound), quick: 30, want: quiet},
+		{name: "30x100 with gaps", options: sized(30, 100, gaps), minor: true, want: quiet},
+		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), want: quiet},
+		{name: "12x40", options: sized(12, 40, sound), want: quiet},
+		{name: "130x500, 40 broken", options: flawed(10), quick: 3, minor: true, want: promises{
+			"more than chance": {0.95, 1}, "sound": {0, 0.05}, "random": {0.95, 1}, "reversed": {0.95, 1},
+		}},
+		{name: "30x100, 8 broken", options: sized(30, 100, flawed(2))},
+	})
+}
+
+func measureSuspects(t *testing.T, b *simulate.Benchmark, o simulate.Options, r rates) error {
+	result, err := suspects.Find(t.Context(), b.Responses, suspects.Options{Copies: latent.MinCopies, Seed: o.Seed})
+	if err != nil {
+		return err
+	}
+	r.add("more than chance", result.MoreThanChance)
+	kinds, flagged := []string{"sound", "random", "reversed", "ceiling", "floor"}, result.ItemIDs()
+	for i, id := range b.Responses.ItemIDs() {
+		r.add(kinds[b.Items[i].Flaw], slices.Contains(flagged, id))
+	}
+	return nil
+}
+
+type measure func(*testing.T, *simulate.Benchmark, simulate.Options, rates) error
+
+func study(t *testing.T, measure measure, designs []design) {
+	for _, d := range designs {
+		sets := d.quick
+		if *replicates > 0 {
+			sets = *replicates
+			if d.minor {
+				sets = (sets + 3) / 4
+			}
+		}
+		if sets > 0 {
+			t.Run(d.name, func(t *testing.T) { d.judge(t, d.run(t, measure, sets), sets) })
+		}
+	}
+}
+
+func (d design) run(t *testing.T, measure measure, sets int) rates {
+	each := make([]rates, sets)
+	err := latent.Parallel(t.Context(), sets, func(k int) error {
+		options := d.options
+		options.Seed, each[k] = uint64(k+1), rates{}
+		benchmark, err := simulate.New(options)
+		if err != nil {
+			return err
+		}
+		return measure(t, benchmark, options, each[k])
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := rates{}
+	for _, one := range each {
+		for name, outcomes := range one {
+			all[name] = append(all[name], outcomes...)
+		}
+	}
+	return all
+}
+
+// judge prints the rates, and fails one that its promised range would give less
+// than once in a hundred studies.
+func (d design) judge(t *testing.T, all rates, sets int) {
+	var lines []string
+	for name, outcomes := range all {
+		n := float64(len(outcomes))
+		hits := n - float64(len(slices.DeleteFunc(outcomes, func(outcome bool) bool { return outcome })))
+		lines = append(lines, fmt.Sprintf("%s %.1f%%", name, 100*hits/n))
+		want, promised := d.want[name]
+		tooLow := want[0] > 0 && distuv.Binomial{N: n, P: want[0]}.CDF(hits) < 0.01
+		tooHigh := want[1] < 1 && distuv.Binomial{N: n, P: want[1]}.Survival(hits-1) < 0.01
+		if promised && (tooLow || tooHigh) {
+			t.Errorf("%s: %.0f of %.0f, want a rate from %v to %v", name, hits, n, want[0], want[1])
+		}
+	}
+	for name := range d.want {
+		if len(all[name]) == 0 {
+			t.Errorf("%s was not measured", name)
+		}
+	}
+	slices.Sort(lines)
+	t.Logf("%d data sets: %s", sets, strings.Join(lines, ", "))
+}
