@@ -74,7 +74,7 @@ const (
 
 // Unbounded reports whether the estimate ran into a bound, not a maximum.
 func (c Curve) Unbounded() bool {
-	return math.Abs(c.Slope) > 0.99*maxSlope || math.Abs(c.Intercept) > 0.99*maxIntercept
+	return math.Abs(c.Slope) > 0.9*maxSlope || math.Abs(c.Intercept) > 0.9*maxIntercept
 }
 
 // Estimate fits a model to a matrix of varying items by marginal EM (Bock and

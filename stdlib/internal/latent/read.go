@@ -137,5 +137,29 @@ func (f *Fit) Caveats() []string {
 		caveats = append(caveats, fmt.Sprintf(
 			"The fit did not converge in %s, so the figures are provisional. More systems or items would help.", words.Count(f.Cycles, "cycle")))
 	}
+	if groups := f.Matrix.unlinkedGroups(); groups > 1 {
+		caveats = append(caveats, fmt.Sprintf("The systems fall into %d groups that share no item, so abilities cannot be compared "+
+			"between groups. Run a few systems on the items of each.", groups))
+	}
 	return caveats
+}
+
+// unlinkedGroups counts the sets of systems that no chain of shared items joins.
+func (m *Matrix) unlinkedGroups() int {
+	systems, items := m.Size()
+	parent := table.Sequence(systems + items)
+	root := func(k int) int {
+		for parent[k] != k {
+			parent[k], k = parent[parent[k]], parent[k]
+		}
+		return k
+	}
+	groups := len(parent)
+	for cell, n := range m.Trials {
+		if s, i := root(cell/items), root(systems+cell%items); n > 0 && s != i {
+			parent[s] = i
+			groups--
+		}
+	}
+	return groups
 }

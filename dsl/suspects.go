@@ -1,0 +1,48 @@
+package dsl
+
+import (
+	"fmt"
+
+	"github.com/assay-kernel/assay/stdlib/suspects"
+)
+
+// SuspectsOptions set the number of simulated copies and their seed.
+type SuspectsOptions = suspects.Options
+
+// Suspects ranks the items whose results do not rise with ability, and says how
+// many chance would flag. It tells where to look, not what is broken.
+//
+//	queue := Suspects(m).Top(20)
+//	Describe(m.Without(queue))
+func (e *Env) Suspects(m *Responses, options ...SuspectsOptions) *Queue {
+	return newQueue(must(suspects.Find(e.context(), m.Raw(), optional(options))))
+}
+
+// Queue is the items to review, worst first. [Responses.Only] and
+// [Responses.Without] take it.
+type Queue struct {
+	*Result
+	raw *suspects.Result
+}
+
+func newQueue(raw *suspects.Result) *Queue { return &Queue{Result: newResult(raw), raw: raw} }
+
+// Raw returns the library's value, for use with the stdlib packages.
+func (q *Queue) Raw() *suspects.Result { return q.raw }
+
+// Top keeps the n worst items, or all if there are fewer.
+func (q *Queue) Top(n int) *Queue {
+	if n < 0 {
+		raise(fmt.Errorf("cannot keep the top %d items; give a number from 0 up", n))
+	}
+	return newQueue(q.raw.Top(n))
+}
+
+// Items returns the queue as a table, with each item's reason.
+func (q *Queue) Items() *Table { return q.Table("items") }
+
+// ItemIDs returns the queue's items, worst first.
+func (q *Queue) ItemIDs() []string { return q.raw.ItemIDs() }
+
+// Plot shows the pass rate by ability of the six worst items.
+func (q *Queue) Plot() *Chart { return q.raw.Plot() }
