@@ -33,7 +33,8 @@ func findNearCopies(ctx context.Context, f *latent.Fit) ([]pair, error) {
 	err := latent.Parallel(ctx, systems, func(s int) error {
 		for t := range s {
 			r := cosine(raw.value, s, t)
-			if r > nearCopyCorrelation && cosine(narrow, s, t) > nearCopyCorrelation && raw.surprise(s, t) > surprise {
+			// Most of the likeness must be the pair's own, and beyond chance.
+			if r > nearCopyCorrelation && cosine(narrow, s, t) > max(nearCopyCorrelation, 2*r/3) && raw.surprise(s, t) > surprise {
 				p := pair{kept: t, aside: s, correlation: r}
 				if f.Abilities[s].Mean > f.Abilities[t].Mean {
 					p.kept, p.aside = s, t

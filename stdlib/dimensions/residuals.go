@@ -82,10 +82,12 @@ func leadingComponent(r *mat.Dense) (float64, []float64) {
 		floats.Scale(1/length, next)
 		basis = append(basis, next)
 		next = gramTimes(r, next)
-		for j, direction := range basis {
-			overlap := floats.Dot(next, direction)
-			projected.SetSym(j, k, overlap)
-			floats.AddScaled(next, -overlap, direction)
+		for range 2 { // one pass leaves rounding errors that grow from step to step
+			for j, direction := range basis {
+				overlap := floats.Dot(next, direction)
+				projected.SetSym(j, k, projected.At(j, k)+overlap)
+				floats.AddScaled(next, -overlap, direction)
+			}
 		}
 	}
 

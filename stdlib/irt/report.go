@@ -18,8 +18,6 @@ const (
 	// Below these, the report warns.
 	soundSystems     = 30
 	soundReliability = 0.8
-	// Below this, the finding is that the systems are barely told apart.
-	leastReliability = 0.5
 )
 
 // Report says what the fit shows.
@@ -40,11 +38,11 @@ func (r *Result) Report() *report.Report {
 
 func (r *Result) finding() string {
 	systems, items := words.Count(len(r.Systems), "system"), words.Count(len(r.Items), "item")
+	if r.Reliability < latent.LeastReliability {
+		return fmt.Sprintf("The %s barely tell the %s apart: most of the difference between their results could be luck.", items, systems)
+	}
 	if !r.Converged {
 		return fmt.Sprintf("The model did not converge on %s and %s, so its figures should not be relied on.", systems, items)
-	}
-	if r.Reliability < leastReliability {
-		return fmt.Sprintf("The %s barely tell the %s apart: most of the difference between their results could be luck.", items, systems)
 	}
 	best := slices.MaxFunc(r.Systems, byAbility)
 	sharpest := slices.MaxFunc(r.Systems, func(a, b System) int {

@@ -27,6 +27,8 @@ type Options struct {
 	// Affinity is the SD, in log odds, of a system's lasting luck with an item.
 	// It makes repeated runs agree more than independent tries would.
 	Affinity float64
+	// Averaged records the runs as one score with partial credit.
+	Averaged bool
 	// Missing is the share of pairs of system and item that are not run.
 	Missing float64
 	// Flaws gives the first items a flaw each.
@@ -153,14 +155,30 @@ func (b *Benchmark) drawResponses(o Options, random *rand.Rand) (*responses.Resp
 			if random.Float64() < o.Missing {
 				continue
 			}
-			for run, outcome := range runs {
-				if err := builder.Set(s, i, run+1, responses.Outcome(outcome)); err != nil {
-					return nil, err
-				}
+			if err := o.record(builder, s, i, runs); err != nil {
+				return nil, err
 			}
 		}
 	}
 	return builder.Build(responses.Provenance{Source: fmt.Sprintf("seed %d", o.Seed), Simulated: true})
+}
+
+func (o Options) record(builder *responses.Builder, s, i int, runs []bool) error {
+	passes := 0.0
+	for run, passed := range runs {
+		if passed {
+			passes++
+		}
+		if !o.Averaged {
+			if err := builder.Set(s, i, run+1, responses.Outcome(passed)); err != nil {
+				return err
+			}
+		}
+	}
+	if o.Averaged {
+		return builder.Set(s, i, 1, responses.Score(passes/float64(len(runs))))
+	}
+	return nil
 }
 
 func (item Item) chance(ability, luck float64) float64 {

@@ -33,7 +33,7 @@ func (r *Result) Report() *report.Report {
 	if len(r.Queue) > 0 {
 		out.Charts = []*chart.Chart{r.Plot()}
 	}
-	if len(r.Queue) < r.Flagged { // the reader asked for this many
+	if r.showAll {
 		out.Tables[0].Shown = len(r.Queue)
 	}
 	if unsolved := r.unsolvedTable(); unsolved.Len() > 0 {

@@ -46,7 +46,8 @@ type Result struct {
 	NeverSolved, RarelySolved []string
 	Copies                    int // how many benchmarks were simulated
 
-	fit *latent.Fit
+	fit     *latent.Fit
+	showAll bool // the reader chose the length of the queue
 }
 
 const rareRate = 0.025
@@ -98,6 +99,7 @@ func Find(ctx context.Context, m *responses.Responses, options Options) (*Result
 func (r *Result) Top(n int) *Result {
 	top := *r
 	top.Queue = slices.Clone(r.Queue[:max(0, min(n, len(r.Queue)))])
+	top.showAll = true
 	return &top
 }
 

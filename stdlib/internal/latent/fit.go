@@ -134,13 +134,19 @@ func (f *Fit) refine(ctx context.Context, tolerance float64) (*Fit, error) {
 		em.cycle()
 		to := f.pack()
 		f.Cycles++
-		f.Settled = largest(difference(to, from)) < tolerance
+		f.Settled = largest(difference(to, from)) < tolerance || f.vanished()
 		if f.Settled || f.Cycles == maxCycles {
 			f.fixSign()
 			return f, nil
 		}
 		from = speedup.next(from, to)
 	}
+}
+
+// vanished reports that the slopes have reached zero, as nearly as their logs
+// can: the systems do not differ.
+func (f *Fit) vanished() bool {
+	return f.Model.logSlopes() && f.Prior.LogSlope.Mean < math.Log(2*minSlope)
 }
 
 // pack lays the parameters out as one vector, on the scales where they are

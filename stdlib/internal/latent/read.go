@@ -88,14 +88,24 @@ func Hierarchical(ctx context.Context, source *responses.Responses, known *Fit, 
 	if known != nil && known.Matrix.Source != source {
 		return nil, errors.New("the fit was made from other responses; leave it out, or fit these ones")
 	}
-	if known != nil && known.Model == (Model{}) {
-		return known, need.Check(known.Matrix)
+	fit := known
+	if fit == nil || fit.Model != (Model{}) {
+		m, err := Read(source, need)
+		if err != nil {
+			return nil, err
+		}
+		if fit, err = Estimate(ctx, m, Model{}); err != nil {
+			return nil, err
+		}
 	}
-	m, err := Read(source, need)
-	if err != nil {
+	if err := need.Check(fit.Matrix); err != nil {
 		return nil, err
 	}
-	return Estimate(ctx, m, Model{})
+	if reliability := fit.Reliability(); reliability < LeastReliability {
+		return nil, fmt.Errorf("%w: %s needs systems that the items tell apart, with a reliability of at least %.1f, and here it is %.2f; "+
+			"add items, or weaker and stronger systems", responses.ErrTooFew, need.Analysis, LeastReliability, math.Floor(100*reliability)/100)
+	}
+	return fit, nil
 }
 
 // Constant returns the items of the source that the matrix leaves out, by what
@@ -120,6 +130,9 @@ func (m *Matrix) Constant() (neverSolved, alwaysSolved, neverRun []string) {
 	}
 	return neverSolved, alwaysSolved, neverRun
 }
+
+// LeastReliability is that below which the order of the systems is mostly luck.
+const LeastReliability = 0.5
 
 // Reliability is the share of the variance in ability that the items reveal.
 func (f *Fit) Reliability() float64 {
