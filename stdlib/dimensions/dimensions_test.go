@@ -79,6 +79,32 @@ func TestSetsNearCopiesAside(t *testing.T) {
 	}
 }
 
+func TestKeepsOneOfAFamily(t *testing.T) {
+	m := simulated(t, simulate.Options{Systems: 40, Items: 300})
+	builder := responses.NewBuilder()
+	for s := range 50 {
+		for i := range 300 {
+			from := s
+			if s >= 40 { // ten more versions of the first system, each with a tenth of another's results
+				from = 0
+				if i%10 == s%10 {
+					from = s - 30
+				}
+			}
+			if err := builder.Add(fmt.Sprint(s), fmt.Sprint(i), 1, responses.Score(m.Mean(from, i))); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	family, err := builder.Build(responses.Provenance{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := run(t, family, Options{Copies: 19}); len(got.NearCopies) != 10 || got.Dimensions != 1 {
+		t.Error(got.Report().Text())
+	}
+}
+
 func TestSameReportWhateverTheCoresOrTheFitGiven(t *testing.T) {
 	m := simulated(t, simulate.Options{Systems: 30, Items: 80, Runs: 2, Missing: 0.1})
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

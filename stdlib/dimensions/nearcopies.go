@@ -13,9 +13,12 @@ import (
 	"github.com/assay-kernel/assay/stdlib/stats"
 )
 
-// nearCopyCorrelation is the residual correlation above which two systems count
-// as versions of one.
-const nearCopyCorrelation = 0.3
+// Two systems may be versions of one if their residuals correlate above the first
+// of these. Above the second, shared traits are no likely explanation.
+const (
+	nearCopyCorrelation  = 0.3
+	plainCopyCorrelation = 0.75
+)
 
 // pair is two rows of a matrix, the abler first.
 type pair struct {
@@ -26,17 +29,46 @@ type pair struct {
 // findNearCopies returns pairs of systems whose surprises agree, most alike
 // first, such that leaving out the second of each leaves no such pair.
 func findNearCopies(ctx context.Context, f *latent.Fit) ([]pair, error) {
-	raw, narrow := residualsOf(f), withoutBroadComponents(residualsOf(f).balance())
-	systems := len(f.Abilities)
+	r := residualsOf(f)
+	candidates, err := r.alikePairs(ctx, f.Abilities)
+	if err != nil || len(candidates) == 0 {
+		return nil, err
+	}
+	balanced := r.balance()
+	loadings := leadingLoadings(balanced, maxTraits-1)
+	var pairs []pair
+	settled := make([]bool, len(f.Abilities))
+	for _, p := range candidates {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if settled[p.kept] || settled[p.aside] {
+			continue
+		}
+		// Systems that are alike only in further traits are no copies, and setting
+		// them aside would hide what the test looks for.
+		most := max(nearCopyCorrelation, 2*p.correlation/3)
+		if p.correlation > plainCopyCorrelation || ownCorrelation(balanced, loadings, p, most) > most {
+			pairs = append(pairs, p)
+		} else {
+			settled[p.kept] = true
+		}
+		settled[p.aside] = true
+	}
+	return pairs, nil
+}
+
+// alikePairs returns the pairs whose residuals correlate highly and beyond
+// chance, most alike first.
+func (r residuals) alikePairs(ctx context.Context, abilities []latent.Normal) ([]pair, error) {
+	systems := len(abilities)
 	surprise := math.Log(float64(systems*(systems-1)/2) / stats.Alpha) // Bonferroni
 	found := make([][]pair, systems)
 	err := latent.Parallel(ctx, systems, func(s int) error {
 		for t := range s {
-			r := cosine(raw.value, s, t)
-			// Most of the likeness must be the pair's own, and beyond chance.
-			if r > nearCopyCorrelation && cosine(narrow, s, t) > max(nearCopyCorrelation, 2*r/3) && raw.surprise(s, t) > surprise {
-				p := pair{kept: t, aside: s, correlation: r}
-				if f.Abilities[s].Mean > f.Abilities[t].Mean {
+			p := pair{kept: t, aside: s, correlation: cosine(r.value.RawRowView(s), r.value.RawRowView(t))}
+			if p.correlation > nearCopyCorrelation && r.surprise(s, t) > surprise {
+				if abilities[s].Mean > abilities[t].Mean {
 					p.kept, p.aside = s, t
 				}
 				found[s] = append(found[s], p)
@@ -44,25 +76,12 @@ func findNearCopies(ctx context.Context, f *latent.Fit) ([]pair, error) {
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-
-	candidates := slices.Concat(found...)
-	slices.SortStableFunc(candidates, func(a, b pair) int { return cmp.Compare(b.correlation, a.correlation) })
-	var pairs []pair
-	aside := make([]bool, systems)
-	for _, p := range candidates {
-		if !aside[p.kept] && !aside[p.aside] {
-			aside[p.aside] = true
-			pairs = append(pairs, p)
-		}
-	}
-	return pairs, nil
+	pairs := slices.Concat(found...)
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.correlation, a.correlation) })
+	return pairs, err
 }
 
-func cosine(m *mat.Dense, s, t int) float64 {
-	x, y := m.RawRowView(s), m.RawRowView(t)
+func cosine(x, y []float64) float64 {
 	return floats.Dot(x, y) / math.Sqrt(floats.Dot(x, x)*floats.Dot(y, y))
 }
 
@@ -75,26 +94,45 @@ func (r residuals) surprise(s, t int) float64 {
 	return variance * ((1+u)*math.Log1p(u) - u)
 }
 
-// withoutBroadComponents removes, in place, the leading components that many
-// systems share. Those are further traits, and systems that are alike only in
-// them are no copies: setting them aside would hide what the test looks for.
-func withoutBroadComponents(r *mat.Dense) *mat.Dense {
-	systems, _ := r.Dims()
-	for range maxTraits - 1 {
-		_, loadings := leadingComponent(r)
-		// 1/Σu⁴ counts the systems involved: 2 for a pair, and about a third of
-		// them all for a normally distributed trait.
-		fourth := 0.0
-		for _, u := range loadings {
-			fourth += u * u * u * u
-		}
-		if 1/fourth < max(6, float64(systems)/8) {
-			break
-		}
-		byItem := combineRows(r, loadings)
-		for s, u := range loadings {
-			floats.AddScaled(r.RawRowView(s), -u, byItem)
+// leadingLoadings returns the systems' loadings on the first few components.
+func leadingLoadings(r *mat.Dense, components int) [][]float64 {
+	rest, all := mat.DenseCopyOf(r), make([][]float64, components)
+	for k := range all {
+		_, all[k] = leadingComponent(rest)
+		byItem := combineRows(rest, all[k])
+		for s, loading := range all[k] {
+			floats.AddScaled(rest.RawRowView(s), -loading, byItem)
 		}
 	}
-	return r
+	return all
+}
+
+// ownCorrelation is a pair's partial correlation given the leading components,
+// as other systems show them. Those that correlate with either of the pair above
+// kinship are its family, and have no say.
+func ownCorrelation(r *mat.Dense, loadings [][]float64, p pair, kinship float64) float64 {
+	x, y := slices.Clone(r.RawRowView(p.kept)), slices.Clone(r.RawRowView(p.aside))
+	outsider := make([]float64, len(loadings[0]))
+	for s := range outsider {
+		if row := r.RawRowView(s); max(cosine(row, x), cosine(row, y)) <= kinship {
+			outsider[s] = 1
+		}
+	}
+	var components [][]float64
+	for _, loading := range loadings {
+		component := combineRows(r, floats.MulTo(make([]float64, len(loading)), loading, outsider))
+		for _, earlier := range components {
+			projectOut(component, earlier)
+		}
+		projectOut(x, component)
+		projectOut(y, component)
+		components = append(components, component)
+	}
+	return cosine(x, y)
+}
+
+func projectOut(x, direction []float64) {
+	if squares := floats.Dot(direction, direction); squares > 0 {
+		floats.AddScaled(x, -floats.Dot(x, direction)/squares, direction)
+	}
 }

@@ -90,7 +90,7 @@ func (r *Result) method() string {
 	return fmt.Sprintf("The first principal component's share of the residuals of a hierarchical 2PL, against %d data sets simulated "+
 		"from that model and refitted (stopping early as in Besag and Clifford 1991). Traits are added while the log loss of "+
 		"%d-fold cross-validation over cells falls by %d standard errors. Of two systems whose residuals correlate above %.1f, "+
-		"the weaker is set aside first. %s, %s.",
+		"beyond what chance or shared traits explain, the weaker is set aside first. %s, %s.",
 		r.Copies, folds, gainInErrors, nearCopyCorrelation, words.Count(r.Systems, "system"), words.Count(r.Items, "item"))
 }
 
