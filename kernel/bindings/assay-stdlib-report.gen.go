@@ -13,6 +13,7 @@ func init() {
 			"EscapeMarkdown": stdlib_report.EscapeMarkdown,
 			"Figure":         (*stdlib_report.Figure)(nil),
 			"Report":         (*stdlib_report.Report)(nil),
+			"SaveJSON":       stdlib_report.SaveJSON,
 			"Table":          (*stdlib_report.Table)(nil),
 		}
 	}

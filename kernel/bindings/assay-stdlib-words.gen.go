@@ -11,11 +11,13 @@ func init() {
 		return map[string]any{
 			"Agree":    stdlib_words.Agree,
 			"Count":    stdlib_words.Count,
+			"Hang":     stdlib_words.Hang,
 			"Int":      stdlib_words.Int,
 			"List":     stdlib_words.List,
 			"Nearest":  stdlib_words.Nearest,
 			"NotFound": stdlib_words.NotFound,
 			"OneLine":  stdlib_words.OneLine,
+			"Sentence": stdlib_words.Sentence,
 			"Shorten":  stdlib_words.Shorten,
 			"Wrap":     stdlib_words.Wrap,
 		}
