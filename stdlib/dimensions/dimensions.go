@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -16,6 +15,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/irt"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
 )
 
 // Options tunes the test. The zero value is the default.
@@ -105,25 +105,28 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 	return r, nil
 }
 
-// setAsideNearCopies lists them, and returns the fit to the other systems.
+// setAsideNearCopies lists them, and returns the fit to the other systems. A
+// large family bends the fit towards itself and so hides some of its members,
+// which show once the first are gone.
 func (r *Result) setAsideNearCopies(ctx context.Context) (*latent.Fit, error) {
-	pairs, err := findNearCopies(ctx, r.fit)
-	if err != nil || len(pairs) == 0 {
-		return r.fit, err
-	}
-	names := r.fit.Matrix.SystemIDs()
-	for _, p := range pairs {
-		r.NearCopies = append(r.NearCopies, NearCopy{System: names[p.aside], Of: names[p.kept], Correlation: math.Min(1, p.correlation)})
-	}
-	var rows []int
-	for s := range names {
-		if !slices.ContainsFunc(pairs, func(p pair) bool { return p.aside == s }) {
-			rows = append(rows, s)
+	fit := r.fit
+	for {
+		pairs, err := findNearCopies(ctx, fit)
+		if err != nil || len(pairs) == 0 {
+			return fit, err
+		}
+		names := fit.Matrix.SystemIDs()
+		rows := table.Sequence(len(names))
+		for _, p := range pairs {
+			r.NearCopies = append(r.NearCopies, NearCopy{System: names[p.aside], Of: names[p.kept], Correlation: min(1, p.correlation)})
+			rows = slices.DeleteFunc(rows, func(s int) bool { return s == p.aside })
+		}
+		distinct := fit.Matrix.Rows(rows).Varying()
+		if err := need.Check(distinct); err != nil {
+			return nil, fmt.Errorf("%w, once the near-copies of other systems (%d) are set aside", err, len(r.NearCopies))
+		}
+		if fit, err = fit.Refit(ctx, distinct); err != nil {
+			return nil, err
 		}
 	}
-	distinct := r.fit.Matrix.Rows(rows).Varying()
-	if err := need.Check(distinct); err != nil {
-		return nil, fmt.Errorf("%w, once the near-copies of other systems (%d) are set aside", err, len(pairs))
-	}
-	return r.fit.Refit(ctx, distinct)
 }

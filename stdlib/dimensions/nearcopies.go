@@ -27,7 +27,7 @@ type pair struct {
 }
 
 // findNearCopies returns pairs of systems whose surprises agree, most alike
-// first, such that leaving out the second of each leaves no such pair.
+// first. No system is set aside twice.
 func findNearCopies(ctx context.Context, f *latent.Fit) ([]pair, error) {
 	r := residualsOf(f)
 	candidates, err := r.alikePairs(ctx, f.Abilities)
