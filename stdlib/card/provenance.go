@@ -26,7 +26,7 @@ func assessProvenance(_ context.Context, e *evidence, s *Section) error {
 
 	var faults []string
 	if unknown := conditions.Unknown(); len(unknown) > 0 {
-		faults = append(faults, "the data do not always record "+words.List(unknown, len(unknown)))
+		faults = append(faults, words.List(unknown, len(unknown))+words.Agree(len(unknown), " is", " are")+" not recorded for every system")
 	}
 	if mixed := conditions.Mixed(); len(mixed) > 0 {
 		faults = append(faults, "systems differ in "+words.List(mixed, len(mixed)))
@@ -35,7 +35,11 @@ func assessProvenance(_ context.Context, e *evidence, s *Section) error {
 		s.Cannot = append(s.Cannot, "Credit a gap to the model alone: "+strings.Join(faults, ", and ")+".")
 	}
 	if runs := e.summary.FewestRuns; runs < enoughRuns {
-		faults = append(faults, fmt.Sprintf("some or all results rest on %s", words.Count(runs, "run")))
+		which := "some results rest"
+		if runs == e.summary.MostRuns {
+			which = "each result rests"
+		}
+		faults = append(faults, which+" on "+words.Count(runs, "run"))
 	}
 	if missing := e.summary.Missing; missing > 0 {
 		faults = append(faults, fmt.Sprintf("%s %s missing", words.Count(missing, "result"), words.Agree(missing, "is", "are")))

@@ -42,7 +42,7 @@ func assessPrecision(_ context.Context, e *evidence, s *Section) error {
 	s.Status = grade(!(leaders.Estimate >= reliable), !(overall.Estimate >= reliable))
 	s.Verdict = fmt.Sprintf("Reliability is %s over all %d systems, and %s among the top %d.", alpha(overall), overall.Systems, alpha(leaders), leaders.Systems)
 	claim := func(a reliability.Alpha, what string) {
-		switch sentence := fmt.Sprintf("Rank %s reliably: reliability is %s, where %g is wanted.", what, alpha(a), reliable); {
+		switch sentence := fmt.Sprintf("Be relied on to rank %s: reliability is %s, where %g is wanted.", what, alpha(a), reliable); {
 		case a.Estimate >= reliable:
 			s.Can = append(s.Can, sentence)
 		case a.Estimate < reliable:
@@ -54,15 +54,19 @@ func assessPrecision(_ context.Context, e *evidence, s *Section) error {
 	return nil
 }
 
-// alpha takes a third decimal where two would round up to the bar, or to 1.
 func alpha(a reliability.Alpha) string {
-	switch rounded := math.Round(100*a.Estimate) / 100; {
-	case math.IsNaN(a.Estimate):
+	if math.IsNaN(a.Estimate) {
 		return "unknown"
-	case a.Estimate < rounded && (rounded == reliable || rounded == 1):
-		return fmt.Sprintf("%.3f", math.Floor(1000*a.Estimate)/1000)
 	}
-	return fmt.Sprintf("%.2f", a.Estimate)
+	return fmt.Sprintf("%s (%s to %s)", twoDecimals(a.Estimate), twoDecimals(a.Interval.Low), twoDecimals(a.Interval.High))
+}
+
+// twoDecimals takes a third where two would round up to the bar, or to 1.
+func twoDecimals(x float64) string {
+	if rounded := math.Round(100*x) / 100; x < rounded && (rounded == reliable || rounded == 1) {
+		return fmt.Sprintf("%.3f", math.Floor(1000*x)/1000)
+	}
+	return fmt.Sprintf("%.2f", x)
 }
 
 var comparisons = topic{

@@ -17,8 +17,9 @@ var templates embed.FS
 
 var (
 	pages = template.Must(template.New("").Funcs(template.FuncMap{
-		"report": func(r *report.Report) template.HTML { return template.HTML(r.HTML()) },
-		"class":  func(s Status) string { return strings.ReplaceAll(string(s), " ", "-") },
+		"report":     func(r *report.Report) template.HTML { return template.HTML(r.HTML()) },
+		"fullReport": func(r *report.Report) template.HTML { return template.HTML(r.FullHTML()) },
+		"class":      func(s Status) string { return strings.ReplaceAll(string(s), " ", "-") },
 	}).ParseFS(templates, "templates/*.html", "templates/*.css"))
 
 	markdown = text.Must(text.New("").Funcs(text.FuncMap{"text": report.EscapeMarkdown}).ParseFS(templates, "templates/*.md"))

@@ -55,6 +55,6 @@ var topics = []topic{
 // needs is for a question that assay has no analysis for.
 func needs(input string) func(context.Context, *evidence, *Section) error {
 	return func(context.Context, *evidence, *Section) error {
-		return errors.New("this version has no analysis for it; settling it takes " + input)
+		return errors.New("it takes " + input + ", and an analysis that this version lacks")
 	}
 }

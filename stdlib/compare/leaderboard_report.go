@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -74,14 +75,14 @@ func (b *Leaderboard) warnings() []string {
 
 func (b *Leaderboard) table() *table.Table {
 	return table.Of(
-		table.Texts(responses.SystemColumn, table.Each(b.Entries, func(e Entry) string { return e.System })),
-		table.Numbers("score", table.Each(b.Entries, func(e Entry) float64 { return e.Score })).As(table.Percent),
-		table.Numbers("conf_low", table.Each(b.Entries, func(e Entry) float64 { return e.Interval.Low })).As(table.Percent),
-		table.Numbers("conf_high", table.Each(b.Entries, func(e Entry) float64 { return e.Interval.High })).As(table.Percent),
-		table.Integers("rank", table.Each(b.Entries, func(e Entry) int { return e.Rank })),
-		table.Integers("rank_low", table.Each(b.Entries, func(e Entry) int { return e.RankLow })),
-		table.Integers("rank_high", table.Each(b.Entries, func(e Entry) int { return e.RankHigh })),
-		table.Integers("items", table.Each(b.Entries, func(e Entry) int { return e.Items })),
+		column.Texts(responses.SystemColumn, b.Entries, func(e Entry) string { return e.System }),
+		column.Numbers("score", b.Entries, func(e Entry) float64 { return e.Score }).As(table.Percent),
+		column.Numbers("conf_low", b.Entries, func(e Entry) float64 { return e.Interval.Low }).As(table.Percent),
+		column.Numbers("conf_high", b.Entries, func(e Entry) float64 { return e.Interval.High }).As(table.Percent),
+		column.Integers("rank", b.Entries, func(e Entry) int { return e.Rank }),
+		column.Integers("rank_low", b.Entries, func(e Entry) int { return e.RankLow }),
+		column.Integers("rank_high", b.Entries, func(e Entry) int { return e.RankHigh }),
+		column.Integers("items", b.Entries, func(e Entry) int { return e.Items }),
 	)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
@@ -96,7 +97,7 @@ func (p *Pairs) finding() string {
 	if p.All.Of == 1 {
 		return p.AgainstLeader[0].finding()
 	}
-	return fmt.Sprintf("%s of the %s of systems can be told apart, allowing for the number of tests. So can %s of the %s among the top %d, and %s of the %s of neighbours on the board.",
+	return fmt.Sprintf("Allowing for the number of tests, these can be told apart: %s of the %s of systems, %s of the %s among the top %d, and %s of the %s of neighbours on the board.",
 		words.Int(p.All.Holm), words.Count(p.All.Of, "pair"),
 		words.Int(p.Leaders.Holm), words.Count(p.Leaders.Of, "pair"), len(p.AgainstLeader)+1,
 		words.Int(p.Neighbours.Holm), words.Count(p.Neighbours.Of, "pair"))
@@ -104,30 +105,30 @@ func (p *Pairs) finding() string {
 
 func (p *Pairs) countTable() *table.Table {
 	rows := []Differing{p.All, p.Leaders, p.Neighbours}
-	column := func(name string, of func(Differing) int) table.Column {
-		return table.Integers(name, table.Each(rows, of)).As(table.Count)
+	count := func(name string, of func(Differing) int) table.Column {
+		return column.Integers(name, rows, of).As(table.Count)
 	}
 	return table.Of(
 		table.Texts("among", []string{"all systems", "leaders", "neighbours"}),
-		column("pairs", func(d Differing) int { return d.Of }),
-		column("raw", func(d Differing) int { return d.Raw }),
-		column("bh", func(d Differing) int { return d.BenjaminiHochberg }),
-		column("holm", func(d Differing) int { return d.Holm }),
+		count("pairs", func(d Differing) int { return d.Of }),
+		count("raw", func(d Differing) int { return d.Raw }),
+		count("bh", func(d Differing) int { return d.BenjaminiHochberg }),
+		count("holm", func(d Differing) int { return d.Holm }),
 	)
 }
 
 func (p *Pairs) leaderTable() *table.Table {
 	rows := p.AgainstLeader
 	number := func(name string, style table.Style, of func(*Comparison) float64) table.Column {
-		return table.Numbers(name, table.Each(rows, of)).As(style)
+		return column.Numbers(name, rows, of).As(style)
 	}
 	columns := []table.Column{
-		table.Texts(responses.SystemColumn, table.Each(rows, func(c *Comparison) string { return c.Second })),
+		column.Texts(responses.SystemColumn, rows, func(c *Comparison) string { return c.Second }),
 		number("difference", table.Points, func(c *Comparison) float64 { return c.Difference }),
 		number("conf_low", table.Points, func(c *Comparison) float64 { return c.Interval.Low }),
 		number("conf_high", table.Points, func(c *Comparison) float64 { return c.Interval.High }),
-		table.Integers("only_first", table.Each(rows, func(c *Comparison) int { return c.Ahead })),
-		table.Integers("only_second", table.Each(rows, func(c *Comparison) int { return c.Behind })),
+		column.Integers("only_first", rows, func(c *Comparison) int { return c.Ahead }),
+		column.Integers("only_second", rows, func(c *Comparison) int { return c.Behind }),
 		number("std_error", table.Spread, func(c *Comparison) float64 { return c.StdError }),
 		number("p_value", table.PValue, func(c *Comparison) float64 { return c.PValue }),
 	}

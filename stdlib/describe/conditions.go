@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-kernel/assay/stdlib/internal/column"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -54,9 +55,9 @@ func (s *Summary) Conditions() *Conditions {
 	for i := range c.Facts {
 		fact := &c.Facts[i]
 		fact.Unknown = s.Systems
-		if column, ok := s.m.SystemTable().Lookup(fact.Column); ok {
-			fact.Unknown, fact.values = countMissing(column), spread(column)
-			fact.Mixed = len(column.Levels()) > 1 && fact.Column != "date"
+		if values, ok := s.m.SystemTable().Lookup(fact.Column); ok {
+			fact.Unknown, fact.values = countMissing(values), spread(values)
+			fact.Mixed = len(values.Levels()) > 1 && fact.Column != "date"
 		}
 	}
 	c.checkPublished()
@@ -64,11 +65,11 @@ func (s *Summary) Conditions() *Conditions {
 }
 
 func (c *Conditions) checkPublished() {
-	column, ok := c.m.SystemTable().Lookup(responses.PublishedColumn)
+	listed, ok := c.m.SystemTable().Lookup(responses.PublishedColumn)
 	if !ok || c.m.Provenance().Subset {
 		return
 	}
-	published, scale := column.Numbers(), 1.0
+	published, scale := listed.Numbers(), 1.0
 	if slices.ContainsFunc(published, func(score float64) bool { return score > 1 }) {
 		scale = 100 // percentages
 	}
@@ -113,9 +114,9 @@ func (c *Conditions) Report() *report.Report {
 			report.Count("contradicted", "Systems whose results give another score", len(c.Contradicted)),
 		},
 		Tables: []report.Table{{Name: "conditions", Rows: table.Of(
-			table.Texts("column", table.Each(c.Facts, func(f Fact) string { return f.Column })),
-			table.Texts("values", table.Each(c.Facts, func(f Fact) string { return f.values })),
-			table.Integers("missing", table.Each(c.Facts, func(f Fact) int { return f.Unknown })),
+			column.Texts("column", c.Facts, func(f Fact) string { return f.Column }),
+			column.Texts("values", c.Facts, func(f Fact) string { return f.values }),
+			column.Integers("missing", c.Facts, func(f Fact) int { return f.Unknown }),
 		)}},
 		Method: fmt.Sprintf("Read from the systems' metadata; in a file, add the columns system.agent, system.effort, system.measured_by, system.date and system.%s. "+
 			"A score agrees with the published one if it is within %s.", responses.PublishedColumn, table.Spread.Format(PublishedTolerance)),
@@ -123,9 +124,9 @@ func (c *Conditions) Report() *report.Report {
 	}
 	if len(c.Contradicted) > 0 {
 		r.Tables = append(r.Tables, report.Table{Name: "contradicted", Title: "Scores that differ from the published ones", Rows: table.Of(
-			table.Texts(responses.SystemColumn, table.Each(c.Contradicted, func(x Contradiction) string { return x.System })),
-			table.Numbers("score", table.Each(c.Contradicted, func(x Contradiction) float64 { return x.Score })).As(table.Percent),
-			table.Numbers(responses.PublishedColumn, table.Each(c.Contradicted, func(x Contradiction) float64 { return x.Published })).As(table.Percent),
+			column.Texts(responses.SystemColumn, c.Contradicted, func(x Contradiction) string { return x.System }),
+			column.Numbers("score", c.Contradicted, func(x Contradiction) float64 { return x.Score }).As(table.Percent),
+			column.Numbers(responses.PublishedColumn, c.Contradicted, func(x Contradiction) float64 { return x.Published }).As(table.Percent),
 		)})
 	}
 	return r

@@ -147,7 +147,10 @@ func spread(column table.Column) string {
 		for i := range levels[:min(3, len(levels))] {
 			levels[i] = words.Shorten(levels[i], 24)
 		}
-		return words.List(levels, 3)
+		if more := len(levels) - 3; more > 0 {
+			levels = append(levels[:3], words.Int(more)+" more")
+		}
+		return strings.Join(levels, " | ")
 	}
 	sorted, _ := table.Of(column).SortBy(column.Name()) // the column is there
 	column = sorted.Columns()[0]

@@ -32,6 +32,15 @@ func (r record) filled() int {
 	return count
 }
 
+// width leaves out empty fields at the end.
+func (r record) width() int {
+	width := len(r.fields)
+	for width > 0 && r.fields[width-1] == "" {
+		width--
+	}
+	return width
+}
+
 func readCSV(ctx context.Context, content []byte) (*sheet, error) {
 	text, err := decodeText(content)
 	if err != nil {
@@ -103,33 +112,26 @@ func sniffDelimiter(ctx context.Context, text string) rune {
 	return best
 }
 
-// headerRow skips titles and comments, which fill few cells.
+// headerRow skips titles and comments, which fill few cells or stop short of
+// the last column.
 func headerRow(records []record) int {
 	sample := records[:min(len(records), rowsSniffed)]
-	var counts []int
-	for _, r := range sample {
-		counts = append(counts, r.filled())
+	usual := func(measure func(record) int) int {
+		return slices.Sorted(slices.Values(table.Each(sample, measure)))[len(sample)/2]
 	}
-	slices.Sort(counts)
-	usual := counts[len(counts)/2]
-	return max(0, slices.IndexFunc(sample, func(r record) bool {
-		comment := strings.HasPrefix(r.fields[0], "#") && len(r.fields[0]) > 1 && r.filled() < usual
-		return !comment && 2*r.filled() > usual
-	}))
+	filled, width := usual(record.filled), usual(record.width)
+	return max(0, slices.IndexFunc(sample, func(r record) bool { return 2*r.filled() > filled && r.width() >= width }))
 }
 
 func (s *sheet) fill(header record, records []record) error {
-	width := len(header.fields)
+	width := header.width()
 	if err := checkSize(int64(len(records)), int64(width)); err != nil {
 		return err
 	}
 	// Files joined end to end repeat their header.
 	records = slices.DeleteFunc(records, func(r record) bool { return slices.Equal(r.fields, header.fields) })
-	for width > 0 && header.fields[width-1] == "" {
-		width--
-	}
 	for _, r := range records {
-		if len(r.fields) < width || (record{fields: r.fields[width:]}).filled() > 0 {
+		if len(r.fields) < width || r.width() > width {
 			return fmt.Errorf("line %d has %s but the header on line %d has %d; give every row one value per column, quote values that hold the delimiter, and remove any notes",
 				r.line, words.Count(len(r.fields), "value"), header.line, width)
 		}

@@ -39,13 +39,14 @@ func (s *sheet) responses(ctx context.Context, options Options) (*responses.Resp
 	if missing, errored := m.Gaps(); missing == m.NumSystems()*m.NumItems() && errored == 0 && s.stamp == nil {
 		return nil, fmt.Errorf("read as %s, but every score is empty; fill them in, or name the right columns in LoadOptions", l)
 	}
+	systems, simulated := takeSimulatedMark(systems)
 	if m, _, err = m.JoinSystems(systems); err != nil {
 		return nil, err
 	}
 	if m, _, err = m.JoinItems(items); err != nil {
 		return nil, err
 	}
-	return m.WithProvenance(s.provenance(m, l)), nil
+	return m.WithProvenance(s.provenance(m, l, simulated)), nil
 }
 
 func (s *sheet) layout(options Options) (layout, error) {
@@ -130,14 +131,12 @@ func (s *sheet) idAt(column table.Column, row int) (string, error) {
 	return id, nil
 }
 
-func (s *sheet) provenance(m *responses.Responses, l layout) responses.Provenance {
+func (s *sheet) provenance(m *responses.Responses, l layout, simulated bool) responses.Provenance {
 	p := responses.Provenance{Source: s.name}
 	if s.stamp != nil {
 		p = s.stamp.Provenance
 	}
-	if flag, ok := m.SystemTable().Lookup(simulatedColumn); ok && slices.Contains(flag.Numbers(), 1) {
-		p.Simulated = true
-	}
+	p.Simulated = p.Simulated || simulated
 	s.noteLookalikes("systems", m.SystemIDs())
 	s.noteLookalikes("items", m.ItemIDs())
 	p.Layout = l.String()

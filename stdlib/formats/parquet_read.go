@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/assay-kernel/assay/stdlib/table"
 )
@@ -41,9 +43,10 @@ func readParquet(ctx context.Context, content []byte) (s *sheet, err error) {
 			return nil, err
 		}
 	}
+	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid })
 	columns := make([]table.Column, len(leaves))
 	for i, leaf := range leaves {
-		columns[i], err = readLeaf(ctx, leaf, int(file.NumRows()))
+		columns[i], err = readLeaf(ctx, leaf, newDecoder(leaf.Type(), elements[i]), int(file.NumRows()))
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -80,8 +83,7 @@ func leafName(leaf *parquet.Column) string {
 	return name
 }
 
-func readLeaf(ctx context.Context, leaf *parquet.Column, rows int) (table.Column, error) {
-	values := newDecoder(leaf.Type())
+func readLeaf(ctx context.Context, leaf *parquet.Column, values *decoder, rows int) (table.Column, error) {
 	repeated := leaf.MaxRepetitionLevel() > 0
 	var rowStarts []int
 	err := eachValue(ctx, leaf, func(value parquet.Value) error {

@@ -29,8 +29,10 @@ type decoder struct {
 	exact   map[int]string // by position, integers too large for a float64
 }
 
-func newDecoder(t parquet.Type) *decoder {
-	var logical format.LogicalTypeValue
+// newDecoder takes the schema element too, because the library's type knows
+// the older annotations but drops float16.
+func newDecoder(t parquet.Type, element format.SchemaElement) *decoder {
+	logical := element.LogicalType.Value
 	if annotation := t.LogicalType(); annotation != nil {
 		logical = annotation.Value
 	}

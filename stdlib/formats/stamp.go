@@ -3,8 +3,10 @@ package formats
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
 )
 
 // Version is the format version of the Parquet files that assay writes.
@@ -30,4 +32,20 @@ func readStamp(text string) (*stamp, error) {
 		return nil, damaged(fmt.Errorf("its provenance: %w", err))
 	}
 	return &s, nil
+}
+
+// simulatedColumn marks simulated systems in a CSV file, which has no stamp.
+const simulatedColumn = "simulated"
+
+// takeSimulatedMark reports whether any system is marked, and drops the column
+// if all are, since the provenance then says it.
+func takeSimulatedMark(systems *table.Table) (*table.Table, bool) {
+	mark, ok := systems.Lookup(simulatedColumn)
+	if !ok || mark.Kind() != table.Bool {
+		return systems, false
+	}
+	if slices.Equal(mark.Texts(), slices.Repeat([]string{"true"}, mark.Len())) {
+		systems = table.Of(slices.DeleteFunc(systems.Columns(), func(c table.Column) bool { return c.Name() == simulatedColumn })...)
+	}
+	return systems, slices.Contains(mark.Numbers(), 1)
 }

@@ -15,9 +15,6 @@ import (
 	"github.com/assay-kernel/assay/stdlib/table"
 )
 
-// simulatedColumn marks simulated systems in a file that has no stamp.
-const simulatedColumn = "simulated"
-
 // batches are the parts of one table, so that a large one is never held whole.
 // There is at least one.
 type batches = iter.Seq[*table.Table]

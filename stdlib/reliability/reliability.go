@@ -27,12 +27,6 @@ type Alpha struct {
 	Estimate       float64
 	Interval       stats.Interval
 	Systems, Items int
-	Variance       Components
-}
-
-// Components split the variance of one system's score on one item.
-type Components struct {
-	System, Item, Residual float64
 }
 
 // Result is the reliability of the whole ranking, and of its top.
@@ -60,7 +54,7 @@ func Estimate(m *responses.Responses) (*Result, error) {
 func alphaOf(m *responses.Responses, systems []int) Alpha {
 	items := sharedItems(m, systems)
 	nan := math.NaN()
-	a := Alpha{Estimate: nan, Interval: stats.Interval{Low: nan, High: nan}, Systems: len(systems), Items: len(items), Variance: Components{nan, nan, nan}}
+	a := Alpha{Estimate: nan, Interval: stats.Interval{Low: nan, High: nan}, Systems: len(systems), Items: len(items)}
 	if a.Systems < fewestSystems || a.Items < fewestItems {
 		return a
 	}
@@ -80,7 +74,6 @@ func alphaOf(m *responses.Responses, systems []int) Alpha {
 	residualDF := (n - 1) * (k - 1)
 	residual := max(0, squares-n*k*mean*mean-(n-1)*bySystem-(k-1)*byItem) / residualDF
 
-	a.Variance = Components{System: max(0, bySystem-residual) / k, Item: max(0, byItem-residual) / n, Residual: residual}
 	if !responses.Tied(slices.Min(systemMeans), slices.Max(systemMeans)) {
 		noise := residual / bySystem
 		a.Estimate = 1 - noise

@@ -5,14 +5,11 @@ import (
 	"math"
 
 	"github.com/assay-kernel/assay/stdlib/report"
-	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 // Report presents the result.
 func (r *Result) Report() *report.Report {
-	v := r.Overall.Variance
-	total := v.System + v.Item + v.Residual
 	return &report.Report{
 		Analysis: "reliability",
 		Finding:  r.finding(),
@@ -20,14 +17,9 @@ func (r *Result) Report() *report.Report {
 			r.Overall.figure("alpha", "Reliability, all systems"),
 			r.Leaders.figure("alpha_leaders", "Reliability, leaders"),
 		},
-		Tables: []report.Table{{Name: "variance", Title: "Where the variance of one result comes from", Rows: table.Of(
-			table.Texts("term", []string{"system", "item", "residual"}),
-			table.Numbers("estimate", []float64{v.System, v.Item, v.Residual}),
-			table.Numbers("share", []float64{v.System / total, v.Item / total, v.Residual / total}).As(table.Percent),
-		)}},
 		Warnings: r.warnings(),
 		Method: "Cronbach's alpha with Feldt's interval; n counts systems. Alpha is the share of the spread in scores that another draw of items would repeat, " +
-			"and can come out negative when there is none. Variances are from the two-way analysis of each item's mean score.",
+			"and can come out negative when there is none.",
 		Data: r.m.Label(),
 	}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
@@ -15,6 +16,7 @@ type grid struct {
 	Header  []gridCell
 	Rows    [][]gridCell
 	Omitted string // says what was cut, if anything
+	Rest    *grid  // the rows cut, where the reader can unfold them
 }
 
 type gridCell struct {
@@ -23,9 +25,20 @@ type gridCell struct {
 }
 
 const (
-	mostColumns = 24
-	longestCell = 200
+	mostColumns  = 24
+	longestCell  = 200
+	mostUnfolded = 1000 // rows
 )
+
+// HeaderParts returns the pieces of a header between which a line may break,
+// which only a crowded table allows.
+func (g grid) HeaderParts(header gridCell) []string {
+	const crowded = 8
+	if len(g.Header) < crowded {
+		return []string{header.Text}
+	}
+	return strings.SplitAfter(header.Text, "_")
+}
 
 func (t Table) grid() grid {
 	g := grid{Title: t.Title}
@@ -59,6 +72,18 @@ func (r *Report) grids() []grid {
 	grids := make([]grid, len(r.Tables))
 	for i, t := range r.Tables {
 		grids[i] = t.grid()
+	}
+	return grids
+}
+
+// unfoldingGrids also hold the rows that were cut, up to a limit.
+func (r *Report) unfoldingGrids() []grid {
+	grids := r.grids()
+	for i, t := range r.Tables {
+		if shown := len(grids[i].Rows); shown < t.Rows.Len() {
+			rest := Table{Rows: t.Rows.Take(table.Sequence(t.Rows.Len())[shown:]), Shown: mostUnfolded}.grid()
+			grids[i].Rest = &rest
+		}
 	}
 	return grids
 }

@@ -145,12 +145,6 @@ func (o *operands) compare(operator string, side ast.Node, other *ast.Node) {
 			column.name, example(column), operator)
 	case column.kind == Time && (ordering || operator == "==" || operator == "!="):
 		o.readDate(other)
-	case column.kind == Time && operator == "in":
-		if list, ok := (*other).(*ast.ArrayNode); ok {
-			for i := range list.Nodes {
-				o.readDate(&list.Nodes[i])
-			}
-		}
 	case operator == "in":
 		o.checkList(column, *other)
 	}
@@ -163,9 +157,13 @@ func (o *operands) checkList(column Column, node ast.Node) {
 	if !ok {
 		return
 	}
-	for _, member := range list.Nodes {
-		if _, isText := member.(*ast.StringNode); isText != (column.kind == Text) {
+	for i, member := range list.Nodes {
+		_, isText := member.(*ast.StringNode)
+		switch {
+		case isText != (column.kind == Text || column.kind == Time):
 			o.err = fmt.Errorf("%s cannot be a value of column %q, which is %s, such as %s", member, column.name, column.kind, example(column))
+		case column.kind == Time:
+			o.readDate(&list.Nodes[i])
 		}
 	}
 }

@@ -71,11 +71,13 @@ func percent(x float64) string {
 	return fmt.Sprintf("%.1f%%", 100*x)
 }
 
-// pValue keeps a third decimal where a reader compares with 0.05 or 0.01.
+// pValue keeps enough decimals for a reader to compare with 0.05.
 func pValue(p float64) string {
 	switch {
 	case p < 0.001:
 		return "<0.001"
+	case p >= 0.0495 && p < 0.05:
+		return fmt.Sprintf("%.4f", math.Floor(p*1e4+1e-9)/1e4)
 	case p < 0.0995:
 		return fmt.Sprintf("%.3f", p)
 	}

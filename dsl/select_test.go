@@ -1,0 +1,107 @@
+package dsl
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const results = `system,item,score,system.date,item.repo
+old,x,0,2024-01-01,web
+old,y,1,2024-01-01,maths
+old,z,0,2024-01-01,web
+new,x,1,2025-07-01,web
+new,y,1,2025-07-01,maths
+new,z,0,2025-07-01,web
+undated,x,1,,web
+`
+
+// small returns verbs, and three systems on three items.
+func small(t *testing.T) (*Env, *Responses) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("results.csv", []byte(results), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	env := NewEnv(context.Background)
+	return env, env.Load("results.csv")
+}
+
+func TestSelections(t *testing.T) {
+	env, m := small(t)
+	web := m.Items(`repo == "web"`)
+	for _, c := range []struct {
+		got  *Responses
+		want string
+	}{
+		{web, "old new undated: x z"},
+		{m.Systems(`date >= "2025-06-01"`), "new: x y z"},
+		{m.Systems(func(r Row) bool { return r.Time("date").Year() == 2024 || r.Missing("date") }), "old undated: x y z"},
+		{m.Only("z", "x"), "old new undated: x z"},
+		{m.Only("new", []string{"y"}), "new: y"},
+		{m.Without("old", web), "new undated: y"},
+		{m.Without([]string{}), "old new undated: x y z"},
+		{web.Only(m), "old new undated: x z"},
+		{m.Only(env.Leaderboard(m).Systems().Head(2)), "new undated: x y z"},
+		{m, "old new undated: x y z"},
+	} {
+		if got := strings.Join(c.got.SystemIDs(), " ") + ": " + strings.Join(c.got.ItemIDs(), " "); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.got.Raw().Label(), got, c.want)
+		}
+	}
+	const label = `1 of 3 systems, where date >= "2025-06-01" (1 left out for a missing value)`
+	if got := m.Systems(`date >= "2025-06-01"`).Raw().Label(); !strings.HasSuffix(got, label) {
+		t.Errorf("label %q", got)
+	}
+}
+
+func TestMistakesRaiseOneLine(t *testing.T) {
+	env, m := small(t)
+	for want, verb := range map[string]func(){
+		`no system "nwe"; nearest: "new"`:         func() { env.Compare(m, "old", "nwe") },
+		"compared with itself":                    func() { env.Compare(m, "old", "old") },
+		`no data set or file "swebench"; nearest`: func() { env.Load("swebench") },
+		`nearest: "results.csv"`:                  func() { env.Load("result.csv") },
+		"leave the options out":                   func() { env.Load("sample", LoadOptions{Rows: "items"}) },
+		"put all the fields in one":               func() { env.Load("results.csv", LoadOptions{}, LoadOptions{}) },
+		`there is no item where repo == "Web"`:    func() { m.Items(`repo == "Web"`) },
+		`no column "date"; nearest`:               func() { m.Items(`date > "2020-01-01"`) },
+		"a condition cannot be a int":             func() { m.Items(3) },
+		`no item or system "w"`:                   func() { m.Without("w") },
+		"leaves no item":                          func() { m.Without(m) },
+		"the selection is empty":                  func() { m.Only([]string{}) },
+		"none of the 300 items given is here":     func() { m.Without(env.Load("sample")) },
+		`column "repo" is text, not number`:       func() { m.ItemTable().Numbers("repo") },
+		`no figure "item"; nearest: "items"`:      func() { env.Describe(m).Figure("item") },
+		"never loaded":                            func() { env.Leaderboard(nil) },
+		"saved as .parquet or .csv":               func() { env.Save(m, "m.xlsx") },
+		"cannot save a string":                    func() { env.Save("m.csv", "m") },
+	} {
+		if err := Try(verb); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("got %q, want one line with %q", err, want)
+		}
+	}
+}
+
+func TestSaveWritesWhatTheExtensionNames(t *testing.T) {
+	env, m := small(t)
+	board := env.Leaderboard(m)
+	for _, c := range []struct {
+		value       any
+		path, start string
+	}{
+		{m, "m.parquet", "PAR1"},
+		{m, "m.csv", "system,item,run,score,trials,status,cost,system.date,item.repo\n"},
+		{board.Systems().Select("system", "score"), "t.csv", "system,score\nundated,1\n"},
+		{board, "board.json", "{\n  \"format\": 1,\n  \"analysis\": \"leaderboard\""},
+		{board.Plot(), "board.svg", "<svg"},
+		{env.Card(m), filepath.Join("new", "card.md"), "# Validity card: results.csv"},
+	} {
+		env.Save(c.value, c.path)
+		if got, _ := os.ReadFile(c.path); !strings.HasPrefix(string(got), c.start) {
+			t.Errorf("%s begins %.80q", c.path, got)
+		}
+	}
+}

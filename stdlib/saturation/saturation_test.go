@@ -1,0 +1,34 @@
+package saturation_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/assay-kernel/assay/stdlib/internal/fixture"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/saturation"
+)
+
+func TestOnlyTheLeadersCount(t *testing.T) {
+	r, err := saturation.Measure(fixture.CSV(t, `item,first,second,third,fourth
+all,1,1,0,0
+all too,1,1,0,0
+none,0,0,1,0
+level,0.5,0.5,0,0
+split,1,0.8,0,0
+run once,1,,0,0
+`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := [...]int{r.Leaders, r.SolvedByAll, r.SolvedByNone, r.Level, r.Separating, r.Items()}; got != [...]int{2, 2, 1, 1, 1, 5} {
+		t.Errorf("got %v", got)
+	}
+	fixture.Near(t, "best", r.Best.Estimate, 0.75, 0)
+}
+
+func TestOneSystemIsTooFew(t *testing.T) {
+	if _, err := saturation.Measure(fixture.CSV(t, "system,x,y\na,1,0\n")); !errors.Is(err, responses.ErrTooFew) {
+		t.Errorf("got %v", err)
+	}
+}
