@@ -18,5 +18,5 @@ func Example() {
 	fmt.Println(err)
 	// Output:
 	// 70
-	// no system "ceder-5/loom/high"; nearest: "cedar-5/loom/high", "alder-5/loom/high", "cedar-1/loom/high"
+	// no system "ceder-5/loom/high"; nearest: "cedar-5/loom/high", "cedar-1/loom/high", "cedar-2/loom/high"
 }

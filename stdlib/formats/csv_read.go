@@ -113,14 +113,17 @@ func sniffDelimiter(ctx context.Context, text string) rune {
 }
 
 // headerRow skips titles and comments, which fill few cells or stop short of
-// the last column.
+// the last column, and name no column of systems or items.
 func headerRow(records []record) int {
 	sample := records[:min(len(records), rowsSniffed)]
 	usual := func(measure func(record) int) int {
 		return slices.Sorted(slices.Values(table.Each(sample, measure)))[len(sample)/2]
 	}
 	filled, width := usual(record.filled), usual(record.width)
-	return max(0, slices.IndexFunc(sample, func(r record) bool { return 2*r.filled() > filled && r.width() >= width }))
+	return max(0, slices.IndexFunc(sample, func(r record) bool {
+		known := r.filled() > 1 && slices.ContainsFunc(r.fields, func(name string) bool { return isNamed(name, systemNames) || isNamed(name, itemNames) })
+		return known || 2*r.filled() > filled && r.width() >= width
+	}))
 }
 
 func (s *sheet) fill(header record, records []record) error {
