@@ -51,6 +51,7 @@ func TestEverySpellingReadsLikeTheCleanFile(t *testing.T) {
 		"old Mac":         strings.ReplaceAll(clean, "\n", "\r"),
 		"UTF-16, tabs":    utf16,
 		"Windows-1252":    strings.ReplaceAll(clean, "à", "\xe0"),
+		"split accents":   strings.ReplaceAll(clean, "à", "a\u0300"),
 		"decimal commas":  "sep=;\nsystem;x;007\nà;1,0;0,5\nb;0,0;\n",
 		"title and gaps":  "Results, June,\n\n,,\n" + strings.Replace(clean, "\nb", "\n,,\nb", 1),
 		"spaces":          " System , x,  \"007\"\n à\u00a0, 1 ,0.5 \nb,0, \n",

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/unicode/norm"
 )
 
 var (
@@ -34,7 +35,8 @@ func decodeText(content []byte) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w; save the file as UTF-8", err)
 	}
-	text := strings.ReplaceAll(strings.TrimSuffix(string(decoded), "\x1a"), "\r\n", "\n")
+	// macOS writes é as two characters, which would make two names of one.
+	text := strings.ReplaceAll(strings.TrimSuffix(norm.NFC.String(string(decoded)), "\x1a"), "\r\n", "\n")
 	switch {
 	case strings.Contains(text, "\x00"):
 		return "", errors.New("neither Parquet nor text; save the results as Parquet or CSV")

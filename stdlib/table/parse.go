@@ -37,7 +37,7 @@ func inferLevels(levels []string) (Kind, map[string]float64) {
 	if values := parseAll(levels, parseBool); values != nil {
 		return Bool, values
 	}
-	if values := parseAll(levels, numberParser(levels)); values != nil {
+	if values := parseNumbers(levels); values != nil {
 		return numberKind(values)
 	}
 	for _, parse := range []func(string) (float64, bool){parseTime(plainDates), parseTime([]string{"2.1.2006"})} {
@@ -87,34 +87,31 @@ func parseBool(text string) (float64, bool) {
 	return 0, false
 }
 
-var (
-	plainNumber = regexp.MustCompile(`^[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$`)
-	thousands   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
-)
-
-// numberParser reads commas as decimal marks if some value, such as 0,5, shows
-// that they cannot be separating thousands.
-func numberParser(levels []string) func(string) (float64, bool) {
-	decimalComma := false
-	for _, level := range levels {
-		if strings.Contains(level, ",") && !thousands.MatchString(level) {
-			decimalComma = true
-		}
-	}
+// numberParser reads numbers with the given decimal mark. The other mark, or a
+// space, may separate thousands.
+func numberParser(decimal, thousands string) func(string) (float64, bool) {
+	whole := `(0|[1-9]\d*|[1-9]\d{0,2}([` + thousands + ` \x{a0}\x{202f}]\d{3})+)`
+	form := regexp.MustCompile(`^[-+−]?(` + whole + `([` + decimal + `]\d*)?|[` + decimal + `]\d+)([eE][-+]?\d+)?$`)
+	toGo := strings.NewReplacer(decimal, ".", thousands, "", " ", "", "\u00a0", "", "\u202f", "", "−", "-")
 	return func(text string) (float64, bool) {
-		if decimalComma {
-			if strings.Contains(text, ".") {
-				return 0, false
-			}
-			text = strings.Replace(text, ",", ".", 1)
-		}
-		text = strings.Replace(text, "−", "-", 1)
-		if !plainNumber.MatchString(text) {
-			return 0, false
-		}
-		number, err := strconv.ParseFloat(text, 64)
-		return number, err == nil
+		number, err := strconv.ParseFloat(toGo.Replace(text), 64)
+		return number, err == nil && form.MatchString(text)
 	}
+}
+
+var withPoint, withComma = numberParser(".", ","), numberParser(",", ".")
+
+// parseNumbers gives up on a column such as 1,250 and 2,500, in which commas
+// could mean either.
+func parseNumbers(levels []string) map[string]float64 {
+	point, comma := parseAll(levels, withPoint), parseAll(levels, withComma)
+	switch {
+	case point == nil:
+		return comma
+	case comma != nil && strings.Contains(strings.Join(levels, ""), ","):
+		return nil
+	}
+	return point
 }
 
 // LargestInteger is the largest whole number that a column holds exactly.
