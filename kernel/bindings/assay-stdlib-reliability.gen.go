@@ -9,10 +9,9 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/reliability"] = func() map[string]any {
 		return map[string]any{
-			"Alpha":      (*stdlib_reliability.Alpha)(nil),
-			"Components": (*stdlib_reliability.Components)(nil),
-			"Estimate":   stdlib_reliability.Estimate,
-			"Result":     (*stdlib_reliability.Result)(nil),
+			"Alpha":    (*stdlib_reliability.Alpha)(nil),
+			"Estimate": stdlib_reliability.Estimate,
+			"Result":   (*stdlib_reliability.Result)(nil),
 		}
 	}
 }
