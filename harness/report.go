@@ -34,13 +34,13 @@ func (e *Evaluation) Report() *report.Report {
 // numbers of tests passed are missing rather than false or zero.
 func (e *Evaluation) results() *table.Table {
 	texts := func(name string, of func(Attempt) string) table.Column {
-		return table.Texts(name, collect(e.Attempts, of))
+		return table.Texts(name, table.Each(e.Attempts, of))
 	}
 	total := func(name string, of func(Attempt) int) table.Column {
-		return table.Integers(name, collect(e.Attempts, of))
+		return table.Integers(name, table.Each(e.Attempts, of))
 	}
 	graded := func(name string, kind table.Kind, of func(Attempt) int) table.Column {
-		return table.Encoded(name, kind, collect(e.Attempts, func(a Attempt) float64 {
+		return table.Encoded(name, kind, table.Each(e.Attempts, func(a Attempt) float64 {
 			if a.Outcome == HarnessError {
 				return math.NaN()
 			}
@@ -102,7 +102,7 @@ func (e *Evaluation) errorWarnings() []string {
 		}
 		byCause[a.Cause] = append(byCause[a.Cause], a)
 	}
-	return collect(causes, func(cause Cause) string {
+	return table.Each(causes, func(cause Cause) string {
 		first, others := byCause[cause][0], len(byCause[cause])-1
 		warning := fmt.Sprintf("Harness error (%s) for %q on %s: %s.", cause, first.System, first.Item, first.Detail)
 		if others > 0 {
@@ -153,12 +153,4 @@ func countOutcomes(attempts []Attempt) map[Outcome]int {
 		counts[a.Outcome]++
 	}
 	return counts
-}
-
-func collect[T, V any](from []T, value func(T) V) []V {
-	values := make([]V, len(from))
-	for i, element := range from {
-		values[i] = value(element)
-	}
-	return values
 }
