@@ -49,8 +49,8 @@ func (r *Result) finding() string {
 		}
 		return finding + ", so systems with equal scores can be good at different items."
 	case r.Rejected:
-		return fmt.Sprintf("One ability dominates, but it is not everything: the strongest leftover pattern is %.2f times what chance gives. "+
-			"That is too little for a second ability to improve predictions.", r.Ratio)
+		return fmt.Sprintf("One ability does not explain everything: the strongest leftover pattern is %.2f times what chance gives. "+
+			"But adding a second ability does not predict these results any better.", r.Ratio)
 	}
 	return "These results show no sign of more than one ability: what a single score leaves unexplained looks like chance."
 }

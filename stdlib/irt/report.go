@@ -128,8 +128,12 @@ func (r *Result) warnings() []string {
 	warnings := r.fit.Caveats()
 	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
 	if len(r.Unbounded) > 0 {
-		warn(`No finite estimate exists for %s (%s). Prior "learned" gives every item one.`,
-			words.Count(len(r.Unbounded), "item"), words.List(r.Unbounded, 3))
+		remedy := ""
+		if r.fit.Model.NoPrior {
+			remedy = ` Prior "learned" usually gives one.`
+		}
+		warn("No finite estimate was found for %s (%s): the results split the systems too cleanly.%s",
+			words.Count(len(r.Unbounded), "item"), words.List(r.Unbounded, 3), remedy)
 	}
 	if len(r.Unplaced) > 0 {
 		warn("No ability is given for %s, with no score on a fitted item.", words.List(r.Unplaced, 3))

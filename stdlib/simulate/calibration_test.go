@@ -70,7 +70,7 @@ func TestCalibrationOfIntervals(t *testing.T) {
 		{name: "30x100", options: sized(30, 100, sound), quick: 40, want: covers},
 		{name: "30x100 with gaps", options: sized(30, 100, gaps), quick: 40, want: covers},
 		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), quick: 40, want: covers},
-		{name: "30x100 with partial credit", options: sized(30, 100, partial), minor: true, want: covers},
+		{name: "30x100 with partial credit", options: sized(30, 100, partial), want: covers},
 		{name: "12x40", options: sized(12, 40, sound)},
 	})
 }
@@ -109,9 +109,9 @@ func TestCalibrationOfDimensions(t *testing.T) {
 		{name: "130x500 skewed", options: skewed, minor: true, want: one},
 		{name: "130x500 with 6 near-copies", options: copies, minor: true, want: one},
 		{name: "30x100", options: sized(30, 100, sound), quick: 30, want: one},
-		{name: "30x100 with gaps", options: sized(30, 100, gaps), minor: true, want: one},
+		{name: "30x100 with gaps", options: sized(30, 100, gaps), want: one},
 		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), want: one},
-		{name: "30x100 with partial credit", options: sized(30, 100, partial), minor: true, want: one},
+		{name: "30x100 with partial credit", options: sized(30, 100, partial), want: one},
 		{name: "12x40", options: sized(12, 40, sound), want: one},
 		{name: "130x500, 2 traits at 0.7", options: traits(2, 0.7), quick: 2, minor: true, want: several},
 		{name: "130x500, 3 traits at 0.7", options: traits(3, 0.7), minor: true, want: several},
@@ -141,9 +141,9 @@ func TestCalibrationOfSuspects(t *testing.T) {
 		{name: "130x500 with 6 near-copies", options: copies, minor: true},
 		{name: "130x500, 2 traits at 0.7", options: traits(2, 0.7), minor: true},
 		{name: "30x100", options: sized(30, 100, sound), quick: 30, want: quiet},
-		{name: "30x100 with gaps", options: sized(30, 100, gaps), minor: true, want: quiet},
+		{name: "30x100 with gaps", options: sized(30, 100, gaps), want: quiet},
 		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), want: quiet},
-		{name: "30x100 with partial credit", options: sized(30, 100, partial), minor: true, want: quiet},
+		{name: "30x100 with partial credit", options: sized(30, 100, partial), want: quiet},
 		{name: "12x40", options: sized(12, 40, sound), want: quiet},
 		{name: "130x500, 40 broken", options: flawed(10), quick: 3, minor: true, want: promises{
 			"more than chance": {0.95, 1}, "sound": {0, 0.05}, "random": {0.95, 1}, "reversed": {0.95, 1},
