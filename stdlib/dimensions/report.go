@@ -98,8 +98,9 @@ func (r *Result) method() string {
 func (r *Result) Plot() *chart.Chart {
 	low, high := min(slices.Min(r.nullRatios), r.Ratio), max(slices.Max(r.nullRatios), r.Ratio)
 	simulated := chart.Series{Name: "Simulated with one ability", Mark: chart.Bars, Colour: chart.Muted}
-	const bins = 40
-	width := max(high-low, 0.01) / bins
+	// About ten bars, unless the line is so far off that they would be slivers.
+	width := max((slices.Max(r.nullRatios)-slices.Min(r.nullRatios))/10, (high-low)/60, 1e-3)
+	bins := int((high-low)/width + 0.5)
 	simulated.X, simulated.Y = make([]float64, bins+1), make([]float64, bins+1)
 	for k := range simulated.X {
 		simulated.X[k] = low + float64(k)*width
