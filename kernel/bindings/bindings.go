@@ -16,6 +16,7 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -45,23 +46,49 @@ var (
 
 // Paths lists the packages that cells can import, in order.
 func Paths() []string {
-	return slices.Sorted(maps.Keys(compiled))
+	paths := slices.AppendSeq(slices.Clone(genericPaths), maps.Keys(compiled))
+	slices.Sort(paths)
+	return paths
 }
 
 // Import returns the types of a package. The result is shared: do not change it.
 func Import(path string) (*types.Package, error) {
 	importing.Lock()
 	defer importing.Unlock()
+	return importLocked(path)
+}
+
+// Importer is [Import] for the type checker.
+var Importer types.Importer = importer(Import)
+
+type importer func(path string) (*types.Package, error)
+
+func (i importer) Import(path string) (*types.Package, error) { return i(path) }
+
+func importLocked(path string) (*types.Package, error) {
 	if pkg := known[path]; pkg != nil && pkg.Complete() {
 		return pkg, nil
 	}
+	if slices.Contains(genericPaths, path) {
+		return checkGeneric(path)
+	}
 	if compiled[path] == nil {
 		return nil, fmt.Errorf("cells can import only %s", strings.Join(Paths(), ", "))
+	}
+	// Compiled packages mention iter.Seq, which must be the cells' own.
+	if _, err := importLocked("iter"); err != nil {
+		return nil, err
 	}
 	stem := strings.ReplaceAll(strings.Replace(path, Module, "assay", 1), "/", "-")
 	data, err := exportData.ReadFile("types/" + stem + ".bin")
 	if err != nil {
 		return nil, err
+	}
+	if hostConstants[path] != nil {
+		if known[path] == nil {
+			known[path] = types.NewPackage(path, filepath.Base(path))
+		}
+		declareHostConstants(known[path])
 	}
 	return gcexportdata.Read(bytes.NewReader(data), Fset, known, path)
 }

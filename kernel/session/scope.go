@@ -1,0 +1,250 @@
+package session
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/assay-kernel/assay/kernel/bindings"
+	"github.com/assay-kernel/assay/kernel/lower"
+)
+
+// checked is a unit's package, while it is assembled and after it is checked.
+type checked struct {
+	unit     *unit
+	pkg      *types.Package
+	files    []*ast.File
+	info     *types.Info
+	problems []problem
+
+	declared names // by the unit's declarations
+	// pending holds the variables to declare, by the name that each will have.
+	pending   map[string]*variable
+	variables map[types.Object]*variable
+	aliases   int
+}
+
+func (u *unit) newChecked() *checked {
+	c := &checked{
+		unit: u, pkg: types.NewPackage(lower.CellPath, "main"), info: bindings.NewInfo(),
+		declared: names{}, pending: map[string]*variable{}, variables: map[types.Object]*variable{},
+	}
+	for _, d := range u.all() {
+		c.declared[d.key()] = true
+		c.files = append(c.files, d.imports.file(d.file, d.mentions.has, d.node))
+	}
+	return c
+}
+
+// checkDraft checks the unit with its statements as they were written.
+func (u *unit) checkDraft(mentioned names) *checked {
+	c := u.newChecked()
+	c.provideForDeclarations(nil)
+	c.provideAll(mentioned)
+	c.files = append(c.files, u.imported.file(u.cell.statements, mentioned.has, u.cell.statements.Decls...))
+	if c.check(); c.nameFields() {
+		return u.checkDraft(mentioned)
+	}
+	return c
+}
+
+// checkFinal checks the unit once its statements use the unique names in used.
+func (u *unit) checkFinal(draft *checked, used map[string]*variable) *checked {
+	c := u.newChecked()
+	maps.Copy(c.pending, used)
+	c.provideForDeclarations(u.defined)
+	// Here it is known which names are global, and which of them are imports.
+	imported := names{}
+	ast.Inspect(u.cell.body(), func(node ast.Node) bool {
+		ident, _ := node.(*ast.Ident)
+		switch object := draft.info.Uses[ident].(type) {
+		case nil:
+		case *types.PkgName:
+			imported[ident.Name] = true
+		default:
+			if draft.pkg.Scope().Lookup(ident.Name) == object {
+				c.provide(ident.Name)
+			}
+		}
+		return true
+	})
+	c.files = append(c.files, u.imported.file(u.cell.statements, imported.has, u.cell.statements.Decls...))
+	if c.check(); c.nameFields() {
+		return u.checkFinal(draft, used)
+	}
+	return c
+}
+
+// provideForDeclarations lets declarations see the cell's own variables too.
+func (c *checked) provideForDeclarations(defined []*variable) {
+	for _, d := range c.unit.all() {
+		for name := range d.mentions {
+			if d.imports[name] != nil {
+				continue
+			}
+			i := slices.IndexFunc(defined, func(v *variable) bool { return v.name == name })
+			if i >= 0 && d.refersTo(name) {
+				c.pending[name] = defined[i]
+			}
+		}
+	}
+	for _, d := range c.unit.all() {
+		for name := range d.mentions {
+			if d.imports[name] == nil && d.refersTo(name) {
+				c.provide(name)
+			}
+		}
+	}
+}
+
+// refersTo keeps an earlier declaration that used a built-in, such as max, from
+// being given a variable that has since taken the name.
+func (d *declaration) refersTo(name string) bool {
+	return d.uses == nil || d.uses[name] || types.Universe.Lookup(name) == nil
+}
+
+func (c *checked) provideAll(mentioned names) {
+	for name := range mentioned {
+		if c.unit.imported[name] == nil {
+			c.provide(name)
+		}
+	}
+}
+
+// provide puts what a name means in the session into the package's scope.
+func (c *checked) provide(name string) {
+	u := c.unit
+	if c.declared[name] || c.pending[name] != nil {
+		return
+	}
+	d := u.declarations[name]
+	switch {
+	case u.variables[name] != nil && !u.taken[name]:
+		c.pending[name] = u.variables[name]
+	case d != nil && !u.taken[name]:
+		if d.object != nil && u.setAside[d] == "" {
+			c.pkg.Scope().Insert(d.object)
+		}
+	case loadPrelude().objects[name] != nil:
+		c.pkg.Scope().Insert(loadPrelude().objects[name])
+	}
+}
+
+// unusedPattern matches the complaints that make no sense in a notebook.
+var unusedPattern = regexp.MustCompile(`^declared and not used: |^"[^"]*" imported (as \S+ )?and not used|^\S+ declared and not used$`)
+
+func (c *checked) check() {
+	c.files = append(c.files, c.declareVariables())
+	config := types.Config{Importer: bindings.Importer, Error: func(err error) {
+		if found := err.(types.Error); !unusedPattern.MatchString(found.Msg) { //nolint:errorlint // the checker promises this type
+			c.problems = append(c.problems, problem{found.Pos, found.Msg})
+		}
+	}}
+	_ = types.NewChecker(&config, bindings.Fset, c.pkg, c.info).Files(c.files) // reported above
+	for name, v := range c.pending {
+		if object, ok := c.pkg.Scope().Lookup(name).(*types.Var); ok {
+			c.variables[object] = v
+		}
+	}
+}
+
+func (c *checked) declareVariables() *ast.File {
+	var source strings.Builder
+	source.WriteString("package main\n")
+	for _, name := range slices.Sorted(maps.Keys(c.pending)) {
+		v := c.pending[name]
+		if c.unit.pinned[v] {
+			fmt.Fprintf(&source, "var %s %s\n", name, c.alias(v.typ))
+		} else {
+			fmt.Fprintf(&source, "var %s %s\n", name, lower.Spell(v.typ, c.typeName))
+		}
+	}
+	file, err := parser.ParseFile(bindings.Fset, "", source.String(), parser.SkipObjectResolution)
+	if err != nil {
+		panic(fmt.Sprintf("session: %v in %s", err, &source))
+	}
+	return file
+}
+
+// typeName spells the cells' types by name, so that a variable gets the latest
+// version of each. Any other type goes in whole, under an alias.
+func (c *checked) typeName(t types.Type) string {
+	fromCells := false
+	visitNamed(t, func(*types.Named) { fromCells = true })
+	if !fromCells {
+		return c.alias(t)
+	}
+	named, ok := t.(*types.Named)
+	if !ok {
+		return ""
+	}
+	name := named.Obj().Name()
+	switch {
+	case isCellGlobal(named.Obj()) && c.provideType(name):
+	case isCellGlobal(named.Obj()) || named.TypeArgs().Len() == 0:
+		return c.alias(t)
+	default:
+		name = c.alias(named.Origin())
+	}
+	var arguments []string
+	for argument := range named.TypeArgs().Types() {
+		arguments = append(arguments, lower.Spell(argument, c.typeName))
+	}
+	if len(arguments) > 0 {
+		name += "[" + strings.Join(arguments, ", ") + "]"
+	}
+	return name
+}
+
+// provideType reports whether name is, or can be put, in scope as a type.
+func (c *checked) provideType(name string) bool {
+	if c.declared[name] {
+		return slices.ContainsFunc(c.unit.all(), func(d *declaration) bool { return d.key() == name && d.isType() })
+	}
+	if d := c.unit.declarations[name]; d == nil || !d.isType() || c.pending[name] != nil {
+		return false
+	}
+	c.provide(name)
+	return c.pkg.Scope().Lookup(name) != nil
+}
+
+func (c *checked) alias(t types.Type) string {
+	c.aliases++
+	name := fmt.Sprint(hidden, "type", c.aliases)
+	c.pkg.Scope().Insert(types.NewTypeName(token.NoPos, c.pkg, name, t))
+	return name
+}
+
+// visitNamed calls visit for each type declared in a cell that t is built from.
+func visitNamed(t types.Type, visit func(*types.Named)) {
+	lower.Spell(t, func(t types.Type) string {
+		named, ok := t.(*types.Named)
+		if !ok {
+			return ""
+		}
+		if isCellGlobal(named.Obj()) {
+			visit(named)
+		}
+		for argument := range named.TypeArgs().Types() {
+			visitNamed(argument, visit)
+		}
+		return named.Obj().Name()
+	})
+}
+
+// pinRedefined finds the variables whose type is no longer what its name means.
+// They keep the old type, and so their values.
+func (u *unit) pinRedefined(draft *checked) (found bool) {
+	for object, v := range draft.variables {
+		if !u.pinned[v] && !lower.SameShape(v.typ, object.Type()) {
+			u.pinned[v], found = true, true
+		}
+	}
+	return found
+}
