@@ -69,29 +69,29 @@ func keep(candidates []Match, wanted func(text string) bool) []Match {
 
 func (at site) candidates() []Match {
 	if selector, ok := at.parents[0].(*ast.SelectorExpr); ok && selector.Sel == at.node {
-		return at.matches(at.members(selector.X))
+		return matchesOf(at.members(selector.X))
 	}
 	// The cell's own structs are often filled by position, and others by key.
 	fields := at.literalFields()
-	if len(fields) > 0 && fields[0].Pkg() != at.Package {
-		return at.matches(fields)
+	if len(fields) > 0 && !fromCell(fields[0].Pkg()) {
+		return matchesOf(fields)
 	}
-	candidates := at.matches(append(fields, at.visible()...))
+	candidates := matchesOf(append(fields, at.visible()...))
 	for word := token.BREAK; word.IsKeyword(); word++ {
 		candidates = append(candidates, Match{Text: word.String(), Kind: "keyword"})
 	}
 	return candidates
 }
 
-func (at site) matches(objects []types.Object) []Match {
+func matchesOf(objects []types.Object) []Match {
 	var matches []Match
 	for _, object := range objects {
-		if !object.Exported() && object.Pkg() != nil && object.Pkg() != at.Package {
+		if !isAccessible(object) {
 			continue
 		}
 		match := Match{Text: object.Name(), Kind: kindOf(object)}
 		if _, isType := object.(*types.TypeName); !isType && object.Type() != types.Typ[types.Invalid] {
-			match.Detail = strings.TrimPrefix(types.TypeString(object.Type(), at.qualify), "func")
+			match.Detail = strings.TrimPrefix(types.TypeString(object.Type(), qualify), "func")
 		}
 		matches = append(matches, match)
 	}

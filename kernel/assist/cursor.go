@@ -1,5 +1,5 @@
-// Package assist completes and explains what a user is typing. It runs none of
-// their code: answers come from the type checker and the values of variables.
+// Package assist completes and explains what a user is typing. It never runs
+// that text: answers come from the type checker and the values of variables.
 package assist
 
 import (
@@ -133,10 +133,17 @@ func isTypable(name string) bool {
 	return name != "_" && !strings.ContainsFunc(name, func(r rune) bool { return unicode.Is(unicode.Lm, r) && r < 0x300 })
 }
 
+// fromCell reports whether a package is that of this cell or an earlier one.
+func fromCell(pkg *types.Package) bool { return pkg != nil && pkg.Path() == "main" }
+
+func isAccessible(object types.Object) bool {
+	return object.Exported() || object.Pkg() == nil || fromCell(object.Pkg())
+}
+
 // qualify writes types as a cell would.
-func (at site) qualify(pkg *types.Package) string {
-	if pkg == at.Package {
+func qualify(pkg *types.Package) string {
+	if fromCell(pkg) || pkg.Path() == dslPath {
 		return ""
 	}
-	return qualify(pkg)
+	return pkg.Name()
 }

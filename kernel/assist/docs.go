@@ -26,8 +26,14 @@ var docs = sync.OnceValue(func() (index map[string]string) {
 	if err := json.Unmarshal(docsJSON, &index); err != nil {
 		panic(err)
 	}
+	index["dsl.Display"] = displayDoc
 	return index
 })
+
+// displayDoc is here because no package declares the function.
+const displayDoc = `Display shows a value as if it were the cell's last expression.
+
+    Display(display.Markdown("**done**"))`
 
 func docOf(object types.Object) string {
 	pkg, name := documentedAs(object)
@@ -81,12 +87,12 @@ func ownerOf(field *types.Var) string {
 }
 
 // linkTo points to the documentation of another project's package.
-func (at site) linkTo(object types.Object) string {
+func linkTo(object types.Object) string {
 	pkg, name := documentedAs(object)
 	switch {
 	case pkg == nil:
 		return "See https://pkg.go.dev/builtin#" + name
-	case pkg == at.Package || isOwn(pkg):
+	case fromCell(pkg) || isOwn(pkg):
 		return ""
 	}
 	return strings.TrimSuffix("See https://pkg.go.dev/"+pkg.Path()+"#"+name, "#")
@@ -106,13 +112,6 @@ func isOwn(pkg *types.Package) bool {
 
 func hasDocs(t types.Type) bool { return namedOf(t) != nil && isOwn(namedOf(t).Obj().Pkg()) }
 
-func qualify(pkg *types.Package) string {
-	if pkg.Path() == dslPath {
-		return ""
-	}
-	return pkg.Name()
-}
-
 // verbs are the exported methods of dsl.Env.
 var verbs = sync.OnceValue(func() (exported []*types.Func) {
 	dsl, err := bindings.Import(dslPath)
@@ -127,15 +126,18 @@ var verbs = sync.OnceValue(func() (exported []*types.Func) {
 	return exported
 })
 
-// asVerb returns the method behind a bare verb, or nil for any other object.
-// Only what cells declare has a position.
-func asVerb(object types.Object) *types.Func {
+// behindVerb returns the method behind a bare verb, and any other object as it
+// is.
+func behindVerb(object types.Object) types.Object {
+	if object == nil || !isOwn(object.Pkg()) {
+		return object
+	}
 	for _, verb := range verbs() {
-		if verb.Name() == object.Name() && types.Identical(verb.Type(), object.Type()) && !object.Pos().IsValid() {
+		if verb.Name() == object.Name() && types.Identical(verb.Type(), object.Type()) {
 			return verb
 		}
 	}
-	return nil
+	return object
 }
 
 // Verbs lists the verbs, each with the first sentence of its documentation.
@@ -147,7 +149,8 @@ func Verbs() string {
 	var page strings.Builder
 	for _, verb := range verbs() {
 		summary := strings.TrimPrefix(new(doc.Package).Synopsis(docOf(verb)), verb.Name()+" ")
-		fmt.Fprintf(&page, "%-*s  %s\n", width, verb.Name(), summary)
+		indent := strings.Repeat(" ", width+2)
+		fmt.Fprintf(&page, "%-*s  %s\n", width, verb.Name(), strings.ReplaceAll(words.Wrap(summary, ""), "\n", "\n"+indent))
 	}
 	return page.String() + "\nType ?Name for a verb's options and an example, and %help for the commands."
 }

@@ -2,12 +2,14 @@ package assist
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"go/ast"
 	"go/types"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/assay-kernel/assay/kernel/session"
 	"github.com/assay-kernel/assay/stdlib/words"
@@ -58,22 +60,19 @@ func explainWord(s *session.Session, source string, cursor int) (string, bool) {
 	if !ok || at.Info.ObjectOf(name) == nil {
 		return "", false
 	}
-	object := at.Info.ObjectOf(name)
-	if verb := asVerb(object); verb != nil {
-		object = verb
-	}
-	parts := []string{at.declaration(object), cmp.Or(docOf(object), at.linkTo(object))}
+	object := behindVerb(at.Info.ObjectOf(name))
+	parts := []string{declaration(object), cmp.Or(docOf(object), linkTo(object))}
 	switch object := object.(type) {
 	case *types.TypeName:
-		parts = append(parts, at.listMembers(object.Type()))
+		parts = append(parts, listMembers(object.Type()))
 	case *types.Func:
-		parts = append(parts, at.listOptions(object.Signature()))
+		parts = append(parts, listOptions(object.Signature()))
 	case *types.Var:
 		if value, ok := valueOf(s, at, object); ok {
-			parts = append(parts, Preview(value))
+			parts = append(parts, Preview(s, value))
 		}
 		if hasDocs(object.Type()) {
-			parts = append(parts, at.listMembers(object.Type()))
+			parts = append(parts, listMembers(object.Type()))
 		}
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"), true
@@ -91,12 +90,23 @@ func valueOf(s *session.Session, at site, variable *types.Var) (any, bool) {
 	return nil, false
 }
 
-// Preview shows a value on one short line.
-func Preview(value any) string {
+// Preview shows a value on one short line. It gives up on a String method that
+// fails or takes long.
+func Preview(s *session.Session, value any) string {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	var line string
+	if err := s.Guard(ctx, func() { line = firstLine(value) }); err != nil {
+		return "..."
+	}
+	return line
+}
+
+func firstLine(value any) string {
 	const width, elements = 72, 40
-	list := reflect.ValueOf(value)
-	if _, printsItself := value.(fmt.Stringer); !printsItself && list.Kind() == reflect.Slice && list.Len() > elements {
-		value = list.Slice(0, elements).Interface()
+	slice := reflect.ValueOf(value)
+	if _, printsItself := value.(fmt.Stringer); !printsItself && slice.Kind() == reflect.Slice && slice.Len() > elements {
+		value = slice.Slice(0, elements).Interface()
 	}
 	line, _, more := strings.Cut(strings.TrimSpace(fmt.Sprint(value)), "\n")
 	if letters := []rune(line); len(letters) > width {
@@ -108,37 +118,37 @@ func Preview(value any) string {
 	return words.OneLine(line)
 }
 
-func (at site) declaration(object types.Object) string {
+func declaration(object types.Object) string {
 	switch object := object.(type) {
 	case *types.Func:
-		if asVerb(object) == object {
-			return "func " + at.member(object)
+		if slices.Contains(verbs(), object) {
+			return "func " + signatureOf(object)
 		}
 	case *types.Const:
-		return types.ObjectString(object, at.qualify) + " = " + object.Val().String()
+		return types.ObjectString(object, qualify) + " = " + object.Val().String()
 	case *types.TypeName:
 		if _, ok := object.Type().Underlying().(*types.Struct); ok {
 			return "type " + object.Name() + " struct"
 		}
 	}
-	return types.ObjectString(object, at.qualify)
+	return types.ObjectString(object, qualify)
 }
 
-func (at site) member(object types.Object) string {
-	written := types.TypeString(object.Type(), at.qualify)
+func signatureOf(object types.Object) string {
+	written := types.TypeString(object.Type(), qualify)
 	if _, ok := object.(*types.Func); ok {
 		return object.Name() + strings.TrimPrefix(written, "func")
 	}
 	return object.Name() + " " + written
 }
 
-func (at site) listMembers(owner types.Type) string {
-	fields := at.list("Fields:", fieldsOf(owner, map[types.Type]bool{}), docOf)
-	return strings.TrimSpace(fields + "\n\n" + at.list("Methods:", methodsOf(owner), summaryOf))
+func listMembers(owner types.Type) string {
+	fields := list("Fields:", fieldsOf(owner, map[types.Type]bool{}), docOf)
+	return strings.TrimSpace(fields + "\n\n" + list("Methods:", methodsOf(owner), summaryOf))
 }
 
 // listOptions spells out a trailing struct of options.
-func (at site) listOptions(signature *types.Signature) string {
+func listOptions(signature *types.Signature) string {
 	if !signature.Variadic() {
 		return ""
 	}
@@ -146,16 +156,16 @@ func (at site) listOptions(signature *types.Signature) string {
 	if !ok || !hasDocs(last.Elem()) || !strings.HasSuffix(last.String(), "Options") {
 		return ""
 	}
-	return at.list(types.TypeString(last.Elem(), at.qualify)+":", fieldsOf(last.Elem(), map[types.Type]bool{}), docOf)
+	return list(types.TypeString(last.Elem(), qualify)+":", fieldsOf(last.Elem(), map[types.Type]bool{}), docOf)
 }
 
-func (at site) list(title string, members []types.Object, describe func(types.Object) string) string {
+func list(title string, members []types.Object, describe func(types.Object) string) string {
 	var lines strings.Builder
 	for _, member := range members {
-		if !member.Exported() && member.Pkg() != at.Package {
+		if !isAccessible(member) {
 			continue
 		}
-		lines.WriteString("\n  " + at.member(member))
+		lines.WriteString("\n  " + signatureOf(member))
 		if doc := describe(member); doc != "" {
 			lines.WriteString("\n      " + strings.ReplaceAll(doc, "\n", "\n      "))
 		}

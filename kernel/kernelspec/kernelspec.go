@@ -2,17 +2,17 @@
 package kernelspec
 
 import (
-	"bytes"
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
 
-	"github.com/assay-kernel/assay/kernel/internal/atomicfile"
+	"github.com/assay-kernel/assay/stdlib/atomicfile"
 )
 
 // How Jupyter and notebook files know the kernel.
@@ -23,7 +23,7 @@ const (
 )
 
 //go:embed logo.svg
-var logo []byte
+var logo string
 
 // LanguageInfo tells front ends how to highlight and save cells. It leaves out
 // Go's version, so that a saved notebook does not depend on the build.
@@ -54,7 +54,7 @@ func Install(prefix string) (string, error) {
 		return "", err
 	}
 	if err := install(folder, program); err != nil {
-		return "", fmt.Errorf("cannot install the kernel: %w; choose another place with --prefix", err)
+		return "", fmt.Errorf("%w (--prefix names one)", err)
 	}
 	return folder, nil
 }
@@ -77,10 +77,10 @@ func install(folder, program string) error {
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.Write(filepath.Join(folder, "logo-svg.svg"), bytes.NewReader(logo), 0o644); err != nil {
+	if err := atomicfile.WriteString(filepath.Join(folder, "logo-svg.svg"), logo); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(folder, "kernel.json"), bytes.NewReader(append(spec, '\n')), 0o644)
+	return atomicfile.WriteString(filepath.Join(folder, "kernel.json"), string(spec)+"\n")
 }
 
 // builtByGoRun matches the two places where go run leaves a program: its work
@@ -100,7 +100,14 @@ func copyProgram(to, from string) error {
 		return err
 	}
 	defer program.Close()
-	return atomicfile.Write(to, program, 0o755)
+	err = atomicfile.Write(to, func(copied io.Writer) error {
+		_, err := io.Copy(copied, program)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return os.Chmod(to, 0o755)
 }
 
 func jupyterFolder(prefix string) (string, error) {

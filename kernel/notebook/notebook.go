@@ -18,7 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/assay-kernel/assay/kernel/internal/atomicfile"
+	"github.com/assay-kernel/assay/stdlib/atomicfile"
 )
 
 // Object is a JSON object. Numbers read from a file keep their spelling.
@@ -132,14 +132,7 @@ func (n *Notebook) Write(path string) error {
 	if err != nil {
 		return err
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	mode := os.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	return atomicfile.Write(path, bytes.NewReader(contents), mode)
+	return atomicfile.WriteString(path, string(contents))
 }
 
 var validID = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)

@@ -133,7 +133,7 @@ func (r *REPL) listVariables() error {
 	}
 	columns := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, variable := range variables {
-		fmt.Fprintf(columns, "%s\t%s\t%s\n", variable.Name, variable.Type, assist.Preview(variable.Value))
+		fmt.Fprintf(columns, "%s\t%s\t%s\n", variable.Name, variable.Type, assist.Preview(r.session, variable.Value))
 	}
 	return columns.Flush()
 }

@@ -48,28 +48,22 @@ func (o Output) cut(limit int) Output {
 
 // renderResult follows gophernotes: nothing shows if all values are nil, a
 // rich value among nils shows alone, and other values are joined by spaces.
-func renderResult(values []any) (output Output, shows bool, err error) {
+func renderResult(values []any) (Output, error) {
 	present := slices.DeleteFunc(slices.Clone(values), func(value any) bool { return value == nil })
 	if len(present) == 0 {
-		return Output{}, false, nil
+		return Output{}, nil
 	}
 	if len(present) == 1 {
 		output, err := render(present[0])
 		_, isData := present[0].(display.Data)
 		if err != nil || len(values) == 1 || len(output.Data) > 1 || isData {
-			return output, len(output.Data) > 0, err
+			return output, err
 		}
 	}
-	output, err = render(strings.TrimSuffix(fmt.Sprintln(values...), "\n"))
-	return output, true, err
+	return render(strings.TrimSuffix(fmt.Sprintln(values...), "\n"))
 }
 
 func render(value any) (output Output, err error) {
-	defer func() {
-		if reason := recover(); reason != nil {
-			err = fmt.Errorf("cannot show the %T: %v", value, reason)
-		}
-	}()
 	data, err := forms(value)
 	if err != nil {
 		return Output{}, err

@@ -63,7 +63,7 @@ func (r *REPL) Execute(ctx context.Context, name, source string) *Failure {
 	values, err := r.run(progress.With(ctx, bars.Listen), name, source)
 	bars.Close()
 	if err == nil {
-		err = r.showResult(values)
+		err = r.showResult(ctx, values)
 	}
 	r.streams.Flush()
 	if flood := r.outlet.flood(); flood != nil {
@@ -78,8 +78,8 @@ func (r *REPL) Evaluate(ctx context.Context, expression string) (Output, *Failur
 	if err != nil {
 		return Output{}, asFailure(err)
 	}
-	output, shows, err := renderResult(values)
-	if !shows && err == nil {
+	output, err := r.renderGuarded(ctx, values)
+	if len(output.Data) == 0 && err == nil {
 		output, err = render("")
 	}
 	return output, asFailure(err)
@@ -123,14 +123,31 @@ func (r *REPL) display(value any) error {
 	return err
 }
 
-func (r *REPL) showResult(values []any) error {
-	output, shows, err := renderResult(values)
-	if shows && err == nil {
+func (r *REPL) showResult(ctx context.Context, values []any) error {
+	output, err := r.renderGuarded(ctx, values)
+	if len(output.Data) > 0 {
 		r.streams.Flush()
 		r.outlet.result(output)
 	}
 	return err
 }
+
+// renderGuarded can be interrupted, since the methods that show a value may be
+// a cell's own.
+func (r *REPL) renderGuarded(ctx context.Context, values []any) (Output, error) {
+	if len(values) == 0 {
+		return Output{}, nil
+	}
+	var output Output
+	var err error
+	if failure := r.session.Guard(ctx, func() { output, err = renderResult(values) }); failure != nil {
+		return Output{}, failure
+	}
+	return output, err
+}
+
+// PlainError names the failure of a verb or a command.
+const PlainError = "Error"
 
 // Failure is why a cell did not finish.
 type Failure struct {
@@ -141,8 +158,14 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Name + ": " + f.Message }
 
-// Lines are the message and then the trace.
-func (f *Failure) Lines() []string { return append([]string{f.Error()}, f.Trace...) }
+// Lines are the message and then the trace. A verb's error is no crash, and
+// takes one line.
+func (f *Failure) Lines() []string {
+	if f.Name == PlainError && len(f.Trace) > 0 {
+		return []string{fmt.Sprintf("%v (%s)", f, f.Trace[0])}
+	}
+	return append([]string{f.Error()}, f.Trace...)
+}
 
 // Fields is the failure as Jupyter's messages and notebook files hold it.
 // Front ends show the traceback alone, so that starts with the message.
@@ -160,5 +183,5 @@ func asFailure(err error) *Failure {
 	if cell, ok := errors.AsType[*session.Error](err); ok {
 		return &Failure{Name: cell.Kind, Message: cell.Message, Trace: cell.Trace}
 	}
-	return &Failure{Name: "Error", Message: err.Error()}
+	return &Failure{Name: PlainError, Message: err.Error()}
 }

@@ -68,7 +68,7 @@ func prepareOutput(path string) (string, error) {
 		return "", nil
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return "", fmt.Errorf("cannot write %s: it is a folder", path)
+		return "", fmt.Errorf("cannot write %s: it is a folder; choose another name", path)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return "", fmt.Errorf("cannot write %s: %w", path, err)
@@ -127,5 +127,5 @@ func place(path, name string, cell *notebook.Cell) string {
 }
 
 func describe(failure *repl.Failure, place string) error {
-	return errors.New(place + strings.Join(failure.Lines(), "\n"))
+	return errors.New(place + strings.TrimPrefix(strings.Join(failure.Lines(), "\n"), repl.PlainError+": "))
 }

@@ -63,7 +63,7 @@ func (s *server) run(ctx context.Context, request *wire.Message, cell executeReq
 		return s.askForLine(ctx, request)
 	})
 	if err != nil {
-		return &repl.Failure{Name: "Error", Message: "open stdin: " + err.Error()}
+		return &repl.Failure{Name: repl.PlainError, Message: "open stdin: " + err.Error()}
 	}
 	defer stopInput()
 	return s.repl.Execute(ctx, fmt.Sprintf("In[%d]", s.executionCount), cell.Code)

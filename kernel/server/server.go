@@ -129,7 +129,7 @@ func (s *server) handle(ctx context.Context, request *wire.Message, answer answe
 
 	content, err := answerSafely(ctx, request, answer)
 	if err != nil {
-		s.log.Printf("dropped a %s: %v", request.Type, err)
+		s.log.Printf("dropped a message of type %s: %v", request.Type, err)
 		return
 	}
 	if content == nil {

@@ -1,0 +1,73 @@
+"""Times this kernel and ipykernel through the same client, turn by turn.
+
+Prints the medians, in milliseconds, as JSON.
+"""
+
+import json
+import statistics
+import time
+from collections import defaultdict
+
+from jupyter_client.manager import KernelManager
+
+STARTS = 7
+CELLS = 200
+ENDS = 10  # cells at each end of a session whose median stands for that end
+
+# The cell that makes a session grow by a function and a variable.
+GROWING = {
+    "assay": "func f{n}(x int) int {{ return x + {n} }}\nv{n} := f{n}(1)\nv{n}",
+    "python3": "def f{n}(x): return x + {n}\nv{n} = f{n}(1)\nv{n}",
+}
+
+
+def execute(client, code):
+    start = time.perf_counter()
+    reply = client.execute_interactive(code, output_hook=lambda message: None, timeout=120)
+    assert reply["content"]["status"] == "ok", reply["content"]
+    return 1000 * (time.perf_counter() - start)
+
+
+def launch(name):
+    manager = KernelManager(kernel_name=name)
+    manager.start_kernel()
+    client = manager.client()
+    client.start_channels()
+    client.wait_for_ready(timeout=120)
+    return manager, client
+
+
+def stop(manager, client):
+    client.stop_channels()
+    manager.shutdown_kernel()
+
+
+def main():
+    times = {name: defaultdict(list) for name in GROWING}
+    for _ in range(STARTS):
+        for name in GROWING:
+            start = time.perf_counter()
+            manager, client = launch(name)
+            execute(client, "1 + 1")
+            times[name]["start"].append(1000 * (time.perf_counter() - start))
+            stop(manager, client)
+
+    kernels = {name: launch(name) for name in GROWING}
+    for _ in range(CELLS):
+        for name, (_, client) in kernels.items():
+            times[name]["trivial"].append(execute(client, "1 + 1"))
+    for n in range(CELLS):
+        for name, (_, client) in kernels.items():
+            elapsed = execute(client, GROWING[name].format(n=n))
+            if n < ENDS:
+                times[name]["first"].append(elapsed)
+            elif n >= CELLS - ENDS:
+                times[name]["200th"].append(elapsed)
+    for manager, client in kernels.values():
+        stop(manager, client)
+
+    print(json.dumps({f"{name}-{what}": statistics.median(values) for name in times for what, values in times[name].items()}))
+
+
+if __name__ == "__main__":
+    main()
