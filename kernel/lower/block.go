@@ -19,8 +19,10 @@ func (e *emitter) block(block *ssa.BasicBlock) {
 	if slices.ContainsFunc(block.Preds, func(from *ssa.BasicBlock) bool { return from.Index >= block.Index }) {
 		e.poll()
 	}
-	for _, instruction := range inCompilerOrder(block) {
-		e.reach(instruction.Pos())
+	for _, instruction := range e.inCompilerOrder(block) {
+		if !isMark(instruction) {
+			e.reach(instruction.Pos())
+		}
 		e.instruction(instruction)
 	}
 }

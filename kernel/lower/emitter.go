@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -37,7 +38,8 @@ type emitter struct {
 	// registers holds the variables of each value: several for a tuple.
 	registers map[ssa.Value][]operand
 	// places holds what an address points to, where that needs no pointer.
-	places map[ssa.Value]operand
+	places     map[ssa.Value]operand
+	statements map[ast.Node]ast.Node
 	// noted is the position last stored in the frame, within this block.
 	noted token.Pos
 }

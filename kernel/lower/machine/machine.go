@@ -24,6 +24,8 @@ var ErrInterrupted = errors.New("interrupted")
 // A Machine runs the cells of one session, one at a time.
 type Machine struct {
 	current atomic.Pointer[run]
+	// host is the goroutine that last called Run.
+	host atomic.Pointer[goroutine]
 }
 
 // A run is one cell's execution, shared by all the goroutines that it starts.
@@ -63,6 +65,7 @@ func (m *Machine) Run(ctx context.Context, cell func()) *Failure {
 		return &Failure{Err: ErrInterrupted}
 	}
 	r := newRun()
+	m.host.Store(currentGoroutine())
 	m.current.Store(r)
 	defer m.current.Store(nil)
 	defer r.over.Store(true)

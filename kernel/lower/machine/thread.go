@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"sync"
@@ -59,8 +60,15 @@ func onThread(r *run, work func()) (returned bool) {
 }
 
 // adopt runs work on a goroutine that compiled code started, as a timer or an
-// optimiser does. A panic there would end the process.
+// optimiser does. A panic there would end the process. The host, which calls a
+// value's methods to show it, gets a panic that it can recover.
 func (m *Machine) adopt(work func()) {
+	if currentGoroutine() == m.host.Load() {
+		if failure := m.Run(context.Background(), work); failure != nil {
+			panic(failure)
+		}
+		return
+	}
 	r := m.current.Load()
 	if r == nil {
 		r = newRun()

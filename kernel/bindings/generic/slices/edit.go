@@ -63,7 +63,9 @@ func Replace[S ~[]E, E any](s S, i, j int, v ...E) S {
 }
 
 // Insert puts v before s[i].
-func Insert[S ~[]E, E any](s S, i int, v ...E) S { return Replace(s, i, i, v...) }
+func Insert[S ~[]E, E any](s S, i int, v ...E) S {
+	return Replace(s, i, len(s)-len(s[i:]), v...)
+}
 
 // Delete removes s[i:j].
 func Delete[S ~[]E, E any](s S, i, j int) S { return Replace(s, i, j) }
