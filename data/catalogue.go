@@ -8,42 +8,75 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/assay-kernel/assay/data/sample"
-	"github.com/assay-kernel/assay/stdlib/formats"
 	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
+// An entry has either responses or a table.
 type entry struct {
-	name  string
-	load  func(context.Context) (*responses.Responses, error)
-	tasks *pin // rows for the harness, if they are a download
+	name, about, credit string
+	groups              []string // of pinned files
+	tasks               string   // the group with rows for the harness, if they are a download
+	load                func(context.Context) (*responses.Responses, error)
+	table               func(context.Context) (*table.Table, error)
 }
 
-var catalogue = []entry{
-	{name: sample.Name, load: sample.Load},
-	{name: verifiedName, load: loadVerified, tasks: &verifiedItems},
-}
-
-// Names lists the catalogue.
+// Names lists the entries that hold responses. [List] has the tables too.
 func Names() []string {
-	names := make([]string, len(catalogue))
-	for i, e := range catalogue {
-		names[i] = e.name
+	var names []string
+	for _, e := range catalogue {
+		if e.load != nil {
+			names = append(names, e.name)
+		}
 	}
 	return names
 }
 
+// List returns a row for each entry: name, kind ("responses" or "table"),
+// about and credit.
+func List() *table.Table {
+	column := func(name string, of func(entry) string) table.Column {
+		return table.Texts(name, table.Each(catalogue, of))
+	}
+	return table.Of(
+		column("name", func(e entry) string { return e.name }),
+		column("kind", entry.kind),
+		column("about", func(e entry) string { return e.about }),
+		column("credit", func(e entry) string { return e.credit }),
+	)
+}
+
+func (e entry) kind() string {
+	if e.load == nil {
+		return "table"
+	}
+	return "responses"
+}
+
+func allNames() []string { return List().Columns()[0].Texts() }
+
 func lookUp(name string) (entry, error) {
-	names := Names()
-	if index := slices.Index(names, name); index >= 0 {
+	if index := slices.Index(allNames(), name); index >= 0 {
 		return catalogue[index], nil
 	}
-	return entry{}, words.NotFound("data set", name, names)
+	return entry{}, words.NotFound("data set", name, allNames())
+}
+
+// IsEntry tells a catalogue name from a path. A bare word that is neither an
+// entry nor a file is an error that offers the nearest names. A file with an
+// entry's name is reached as "./name".
+func IsEntry(source string) (bool, error) {
+	if slices.Contains(allNames(), source) {
+		return true, nil
+	}
+	if _, err := os.Stat(source); errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(source, `./\*?`) {
+		return false, words.NotFound("data set or file", source, allNames())
+	}
+	return false, nil
 }
 
 // Load returns the responses of a catalogue entry.
@@ -52,26 +85,32 @@ func Load(ctx context.Context, name string) (*responses.Responses, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.load == nil {
+		return nil, fmt.Errorf("%s is a table, with no result for each system and item; read it with LoadTable", name)
+	}
 	m, err := e.load(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return m, nil
+	if len(e.groups) == 0 {
+		return m, nil
+	}
+	files := table.Each(pins(e.groups...), pin.file)
+	return m.WithProvenance(responses.Provenance{Source: name, Credit: e.credit, Files: files, Notes: m.Provenance().Notes}), nil
 }
 
-// Open returns the responses of a catalogue entry or of a file. A file with an
-// entry's name is reached as "./name".
-func Open(ctx context.Context, source string, options formats.Options) (*responses.Responses, error) {
-	if slices.Contains(Names(), source) {
-		if !reflect.ValueOf(options).IsZero() {
-			return nil, fmt.Errorf("%s is in the catalogue and its layout is known; leave the options out", source)
-		}
-		return Load(ctx, source)
+// Pull downloads an entry's files, so that it works offline, and returns their
+// paths in the cache.
+func Pull(ctx context.Context, name string) ([]string, error) {
+	e, err := lookUp(name)
+	if err != nil {
+		return nil, err
 	}
-	if _, err := os.Stat(source); errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(source, `./\`) {
-		return nil, words.NotFound("data set or file", source, Names())
+	paths, err := fetchAll(ctx, pins(e.groups...))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return formats.Read(ctx, source, options)
+	return paths, nil
 }
 
 // TaskFile returns the path of a catalogue entry's task rows, downloading them
@@ -81,10 +120,10 @@ func TaskFile(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if e.tasks == nil {
+	if e.tasks == "" {
 		return "", fmt.Errorf("%s has no task file to download; give the path of one", name)
 	}
-	path, err := e.tasks.fetch(ctx)
+	path, err := pinned(e.tasks).fetch(ctx)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}

@@ -43,6 +43,14 @@ func (p pin) matches(content []byte) bool {
 	return hex.EncodeToString(digest[:]) == p.sha256
 }
 
+func (p pin) read(ctx context.Context) ([]byte, error) {
+	path, err := p.fetch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
 // fetch returns the path of a checked copy in the cache. The cache is laid out
 // like a mirror, so that it can be carried to a machine with no network.
 func (p pin) fetch(ctx context.Context) (string, error) {

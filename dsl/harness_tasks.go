@@ -2,16 +2,12 @@ package dsl
 
 import (
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/assay-kernel/assay/data"
 	"github.com/assay-kernel/assay/data/sample"
 	"github.com/assay-kernel/assay/data/tasks"
 	"github.com/assay-kernel/assay/harness/task"
-	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 // Task is one runnable item: its problem, gold patch, image, script and tests.
@@ -35,20 +31,12 @@ func (e *Env) Tasks(source string) *TaskSet {
 		return &TaskSet{raw: set}
 	}
 	path := source
-	if slices.Contains(data.Names(), source) {
+	if must(data.IsEntry(source)) {
 		path = must(data.TaskFile(e.context(), source))
-	} else if isUnknownName(source) {
-		raise(words.NotFound("data set or file", source, data.Names()))
 	}
 	set := must(task.Read(e.context(), path))
 	set.Source = source
 	return &TaskSet{raw: set}
-}
-
-// isUnknownName reports whether source is no file, and does not look like a path.
-func isUnknownName(source string) bool {
-	_, err := os.Stat(source)
-	return errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(source, `./\`)
 }
 
 // Raw returns the library's value, for use with the harness packages.

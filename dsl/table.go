@@ -2,8 +2,10 @@ package dsl
 
 import (
 	"fmt"
+	"path/filepath"
 	"time"
 
+	"github.com/assay-kernel/assay/data"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/table"
 )
@@ -17,6 +19,15 @@ type Table struct {
 	raw   *table.Table
 	data  string // the label of the responses that it is about
 	shown int
+}
+
+// LoadTable reads labels, reviews, metadata or published totals: a table of the
+// catalogue, or a file. Its ids go in a column "item" or "system".
+//
+//	labels := LoadTable("swe-bench-annotations")
+//	models := LoadTable("models.csv")
+func (e *Env) LoadTable(source string) *Table {
+	return newTable(must(data.OpenTable(e.context(), source)), filepath.Base(source))
 }
 
 func newTable(raw *table.Table, data string) *Table {

@@ -53,3 +53,14 @@ func (m *Responses) Label() string {
 	}
 	return strings.Join(append([]string{label}, m.provenance.Selections...), "; ")
 }
+
+// Noting returns the same responses with more notes in their provenance.
+func (m *Responses) Noting(notes ...string) *Responses {
+	p := m.Provenance()
+	for _, note := range notes {
+		if !slices.Contains(p.Notes, note) {
+			p.Notes = append(p.Notes, note)
+		}
+	}
+	return m.WithProvenance(p)
+}

@@ -1,0 +1,128 @@
+// Package native reads what other evaluation tools write. Each format is one
+// file of this package, and is known by its content.
+package native
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/assay-kernel/assay/stdlib/formats/internal/jsonfile"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// A format is one tool's way of writing results.
+type format interface {
+	fmt.Stringer
+	recognises(f *File) bool
+	read(f *File, r *results) error
+}
+
+// formats are tried, and then read, in this order.
+var formats = []format{
+	pyIRT{}, liveCodeBench{}, sweBenchBoard{}, openHands{},
+}
+
+// A File is a JSON file that may hold a tool's results.
+type File struct {
+	Path   string
+	Values []jsonfile.Value // at least one
+}
+
+// Recognised reports whether the file is in one of the formats.
+func (f *File) Recognised() bool { return f.format() >= 0 }
+
+func (f *File) format() int {
+	return slices.IndexFunc(formats, func(candidate format) bool { return candidate.recognises(f) })
+}
+
+func (f *File) root() gjson.Result { return f.Values[0].Result }
+
+// has reports whether the first value has all the paths.
+func (f *File) has(paths ...string) bool {
+	return f.root().IsObject() && !slices.ContainsFunc(paths, func(path string) bool { return !f.root().Get(path).Exists() })
+}
+
+// each reads every top-level value, and gives an error its line.
+func (f *File) each(read func(gjson.Result) error) error {
+	for _, value := range f.Values {
+		if err := read(value.Result); err != nil {
+			if len(f.Values) > 1 {
+				return fmt.Errorf("line %d: %w", value.Line, err)
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+// folder returns the folder so many levels above the file, counting from 1.
+func (f *File) folder(levels int) string {
+	path, err := filepath.Abs(f.Path)
+	if err != nil {
+		path = f.Path
+	}
+	for range levels {
+		path = filepath.Dir(path)
+	}
+	return path
+}
+
+var genericNames = []string{"results", "result", "eval_results", "samples_eval_results", "report", "output", "outputs", "scores", "samples", "eval", "data"}
+
+// SystemName names the system of a file that does not: by the file's stem, or
+// by its folder where the stem says nothing.
+func SystemName(path string) string {
+	name := filepath.Base(path)
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
+	name = strings.TrimSuffix(name, filepath.Ext(name))
+	for level, f := 1, (File{Path: path}); level <= 2 && slices.Contains(genericNames, strings.ToLower(name)); level++ {
+		name = filepath.Base(f.folder(level))
+	}
+	return name
+}
+
+// Options are those of the formats package that bear on these files.
+type Options struct {
+	Score, Part   string
+	Items         []string
+	ErrorsApart   bool
+	RepeatsAsRuns bool
+	// Beside returns a file of metadata near the results, or nil if there is none.
+	Beside func(path string) ([]byte, error)
+}
+
+// Read gathers recognised files. The provenance has the layout and the notes.
+func Read(ctx context.Context, files []*File, options Options) (*responses.Responses, error) {
+	r := newResults(files, options)
+	byFormat := make([][]*File, len(formats))
+	for _, f := range files {
+		index := f.format()
+		byFormat[index] = append(byFormat[index], f)
+	}
+	var layouts []string
+	for index, group := range byFormat {
+		before := r.cells
+		for _, f := range group {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			if err := formats[index].read(f, r); err != nil {
+				return nil, fmt.Errorf("%s: %w", f.Path, err)
+			}
+		}
+		if r.cells > before {
+			layouts = append(layouts, formats[index].String())
+		}
+	}
+	m, err := r.build(words.List(layouts, len(layouts)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", files[0].Path, err)
+	}
+	return m, nil
+}
