@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"github.com/assay-kernel/assay/kernel/notebook"
@@ -44,16 +45,18 @@ func TestLab(t *testing.T) {
 	book, err := notebook.ParseScript([]byte(labCells))
 	check(t, err)
 	book.Metadata["kernelspec"] = object{"name": "assay", "display_name": "Go (assay)", "language": "go"}
-	check(t, book.Write(w.path("assay-notebooks/tour.ipynb")))
+	check(t, book.Write(w.path("assay-notebooks/own.ipynb")))
 
 	page.do(chromedp.Navigate(startLab(w)))
-	page.await(`document.querySelector(".jp-Notebook .cm-content") && !document.querySelector("#jupyterlab-splash")`)
-	page.do(chromedp.Click(chromedp.CSS(".jp-Notebook .cm-content")))
-	page.await(`jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status == "idle"`)
+	page.awaitNotebook("tour.ipynb")
+	page.await(`[...jupyterapp.shell.currentWidget.model.cells].every(cell => cell.type != "code" || cell.trusted)`)
+	page.screenshot("tour")
+	page.command("docmanager:open", `{path: "own.ipynb"}`)
+	page.awaitNotebook("own.ipynb")
 	page.runCell(0)
-	page.await(`document.querySelector(".jp-OutputArea table td")`)
+	page.await(cell(0) + `.node.querySelector("table td")`)
 	page.runCell(1)
-	page.await(`[...document.querySelectorAll(".jp-RenderedSVG img")].some(image => image.naturalWidth > 0)`)
+	page.await(cell(1) + `.node.querySelector(".jp-RenderedSVG img")?.naturalWidth > 0`)
 
 	page.selectCell(2)
 	page.command("notebook:enter-edit-mode", "{}")
@@ -67,7 +70,7 @@ func TestLab(t *testing.T) {
 	page.interrupt(3)
 
 	page.runCell(4)
-	page.await(`document.querySelector(".jp-OutputArea progress")`)
+	page.await(cell(4) + `.node.querySelector("progress")`)
 	page.screenshot("progress")
 	page.interrupt(4)
 	page.await(cell(4) + `.model.outputs.length == 2`)
@@ -128,7 +131,10 @@ func openBrowser(t *testing.T) page {
 	t.Cleanup(closeBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
-	check(t, chromedp.Do(ctx)) // the browser lives as long as the context of its first use
+	// The browser lives as long as the context of its first use. JupyterLab
+	// follows the focus, which a window that nobody sees would not have.
+	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	check(t, err)
 	return page{t, ctx}
 }
 
@@ -155,6 +161,13 @@ func (p page) await(condition string) {
 	}
 	p.screenshot("failure")
 	p.t.Fatalf("never true: %s (%v)", condition, err)
+}
+
+func (p page) awaitNotebook(name string) {
+	p.t.Helper()
+	p.await(fmt.Sprintf(`!document.querySelector("#jupyterlab-splash") && (tab =>
+		tab.title.label == %q && tab.isRevealed && tab.sessionContext.session.kernel.status == "idle"
+	)(jupyterapp.shell.currentWidget)`, name))
 }
 
 func (p page) evaluate(script string) {
@@ -186,7 +199,7 @@ func (p page) awaitOutput(index int, text string) {
 
 func (p page) interrupt(index int) {
 	p.t.Helper()
-	p.do(chromedp.Click(chromedp.CSS(`[data-command="notebook:interrupt-kernel"]`)))
+	p.do(chromedp.Click(chromedp.CSS(`.jp-NotebookPanel:not(.lm-mod-hidden) [data-command="notebook:interrupt-kernel"]`)))
 	p.awaitOutput(index, "Interrupted")
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // patience bounds every wait. It only matters when a test fails.
-const patience = 40 * time.Second
+const patience = 2 * time.Minute
 
 var scratch string
 

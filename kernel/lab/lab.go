@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"syscall"
 
 	"github.com/assay-kernel/assay/kernel/kernelspec"
@@ -18,8 +17,6 @@ import (
 )
 
 const firstNotebook = "tour.ipynb"
-
-var errNoJupyter = errors.New("JupyterLab was not found; install it with 'pip install jupyterlab', or install uv, pixi or micromamba, which can fetch it")
 
 // Open registers the kernel, copies the notebooks that the folder lacks, and
 // runs JupyterLab there with the arguments until it quits.
@@ -31,13 +28,18 @@ func Open(notebooks fs.FS, folder string, arguments []string, log io.Writer) err
 	if _, err := kernelspec.Install(""); err != nil {
 		return err
 	}
-	if err := copyMissing(notebooks, folder); err != nil {
+	copies, err := copyMissing(notebooks, folder)
+	if err != nil {
 		return fmt.Errorf("cannot copy the notebooks: %w; name another folder", err)
 	}
 	fmt.Fprintf(log, "Opening JupyterLab in %s. Stop it with Ctrl-C.\n", folder)
 
-	arguments = slices.Concat(launcher[1:], []string{"--LabApp.default_url=/lab/tree/" + firstNotebook}, arguments)
-	jupyter := exec.Command(launcher[0], arguments...)
+	// Jupyter hides the saved charts of a notebook that it has not signed. Only
+	// the copies just made are known to be ours.
+	if len(copies) > 0 && launcher.command("jupyter-trust", copies...).Run() != nil {
+		fmt.Fprintln(log, "Jupyter did not sign the notebooks; run their cells to see the charts.")
+	}
+	jupyter := launcher.command(launcher.frontend, append([]string{"--LabApp.default_url=/lab/tree/" + firstNotebook}, arguments...)...)
 	jupyter.Dir, jupyter.Stdin, jupyter.Stdout, jupyter.Stderr = folder, os.Stdin, log, log
 	if err := runAttached(jupyter); err != nil {
 		return fmt.Errorf("JupyterLab stopped: %w; its own messages are above", err)
@@ -65,57 +67,13 @@ func runAttached(command *exec.Cmd) error {
 	return command.Wait()
 }
 
-// findLauncher returns the command line that starts JupyterLab.
-func findLauncher(log io.Writer) ([]string, error) {
-	for _, launcher := range [][]string{
-		{"jupyter-lab"},
-		{"jupyter-notebook"},
-		{"uv", "tool", "run", "--from", "jupyterlab", "jupyter-lab"},
-		{"pixi", "exec", "--spec", "jupyterlab", "--", "jupyter-lab"},
-	} {
-		if _, err := exec.LookPath(launcher[0]); err == nil {
-			return launcher, nil
-		}
-	}
-	if _, err := exec.LookPath("micromamba"); err != nil {
-		return nil, errNoJupyter
-	}
-	return micromambaLauncher(log)
-}
-
-// micromambaLauncher keeps an environment in the cache, since micromamba has
-// no throwaway ones.
-func micromambaLauncher(log io.Writer) ([]string, error) {
-	cache := os.Getenv("ASSAY_CACHE")
-	if cache == "" {
-		userCache, err := os.UserCacheDir()
-		if err != nil {
-			return nil, fmt.Errorf("%w; set ASSAY_CACHE", err)
-		}
-		cache = filepath.Join(userCache, "assay")
-	}
-	prefix, err := filepath.Abs(filepath.Join(cache, "jupyterlab"))
-	if err != nil {
+// copyMissing returns the copies that it made. It never touches a file that
+// exists, which may hold the user's work.
+func copyMissing(notebooks fs.FS, folder string) (copies []string, err error) {
+	if folder, err = filepath.Abs(folder); err != nil {
 		return nil, err
 	}
-	ready := filepath.Join(prefix, ".ready")
-	if _, err := os.Stat(ready); err != nil {
-		fmt.Fprintf(log, "Installing JupyterLab from conda-forge into %s.\n", prefix)
-		create := exec.Command("micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", "jupyterlab")
-		create.Stdout, create.Stderr = log, log
-		if err := create.Run(); err != nil {
-			return nil, fmt.Errorf("micromamba could not install JupyterLab: %w; check the network and try again", err)
-		}
-		if err := os.WriteFile(ready, nil, 0o644); err != nil {
-			return nil, err
-		}
-	}
-	return []string{"micromamba", "run", "--prefix", prefix, "jupyter-lab"}, nil
-}
-
-// copyMissing never touches a file that exists: it may hold the user's work.
-func copyMissing(notebooks fs.FS, folder string) error {
-	return fs.WalkDir(notebooks, ".", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(notebooks, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !notebook.IsNotebookName(name) {
 			return err
 		}
@@ -123,8 +81,15 @@ func copyMissing(notebooks fs.FS, folder string) error {
 		if err != nil {
 			return err
 		}
-		return createNew(filepath.Join(folder, filepath.FromSlash(name)), contents)
+		path := filepath.Join(folder, filepath.FromSlash(name))
+		if err = createNew(path, contents); err == nil {
+			copies = append(copies, path)
+		} else if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		return nil
 	})
+	return copies, err
 }
 
 func createNew(path string, contents []byte) error {
@@ -132,9 +97,6 @@ func createNew(path string, contents []byte) error {
 		return err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	}
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -82,7 +83,7 @@ func Serve(ctx context.Context, connectionFile string) error {
 }
 
 func (s *server) serveShell(ctx context.Context) {
-	s.awaitSubscriber()
+	awaitSubscriber := sync.OnceFunc(s.awaitSubscriber)
 	for ctx.Err() == nil {
 		if len(s.behindFailure) > 0 {
 			request := s.behindFailure[0]
@@ -93,6 +94,7 @@ func (s *server) serveShell(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case request := <-s.endpoint.Shell:
+			awaitSubscriber()
 			s.handle(ctx, request, s.answerShell)
 		}
 	}
