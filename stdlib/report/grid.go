@@ -33,7 +33,7 @@ const (
 // HeaderParts returns the pieces of a header between which a line may break,
 // which only a crowded table allows.
 func (g grid) HeaderParts(header gridCell) []string {
-	const crowded = 8
+	const crowded = 9
 	if len(g.Header) < crowded {
 		return []string{header.Text}
 	}
