@@ -6,8 +6,12 @@ import (
 	"context"
 	"sync"
 
+	"github.com/assay-kernel/assay/stdlib/agreement"
 	"github.com/assay-kernel/assay/stdlib/compare"
+	"github.com/assay-kernel/assay/stdlib/contamination"
+	"github.com/assay-kernel/assay/stdlib/defects"
 	"github.com/assay-kernel/assay/stdlib/describe"
+	"github.com/assay-kernel/assay/stdlib/dimensions"
 	"github.com/assay-kernel/assay/stdlib/irt"
 	"github.com/assay-kernel/assay/stdlib/progress"
 	"github.com/assay-kernel/assay/stdlib/report"
@@ -29,6 +33,15 @@ const (
 // Options tunes a card. The zero value is the default.
 type Options struct {
 	Seed uint64 // of the simulations behind the tests of items and dimensions
+	// AsOf is a date, such as "2026-10-01", by which to judge whether the board is stale.
+	AsOf string
+	// Contamination chooses the exposed items, if not by the systems' cutoffs.
+	Contamination contamination.Options
+
+	// What the responses cannot tell. Without these, their sections are not assessed.
+	Defects   defects.Source
+	MergeGap  agreement.MergeSource
+	Agreement agreement.Result
 }
 
 // Card is the validity card of one set of responses.
@@ -62,6 +75,7 @@ type evidence struct {
 	summary *describe.Summary
 	board   func() (*compare.Leaderboard, error)
 	fit     func() (*irt.Result, error)
+	traits  func() (*dimensions.Result, error)
 }
 
 // Make computes the card. A section that cannot be computed says why and does
@@ -73,6 +87,13 @@ func Make(ctx context.Context, m *responses.Responses, options Options) (*Card, 
 		board: sync.OnceValues(func() (*compare.Leaderboard, error) { return compare.Rank(quiet, m) }),
 		fit:   sync.OnceValues(func() (*irt.Result, error) { return irt.Fit(quiet, m, irt.Options{}) }),
 	}
+	e.traits = sync.OnceValues(func() (*dimensions.Result, error) {
+		fit, err := e.fit()
+		if err != nil {
+			return nil, err
+		}
+		return dimensions.Test(quiet, m, dimensions.Options{Fit: fit, Seed: options.Seed})
+	})
 	c := &Card{Data: m.Label(), Headline: e.summary.Report().Finding, Provenance: m.Provenance(), Options: options}
 
 	const label = "Making the card"

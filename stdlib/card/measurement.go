@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/assay-kernel/assay/stdlib/dimensions"
 	"github.com/assay-kernel/assay/stdlib/suspects"
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
@@ -57,12 +56,8 @@ var dimensionality = topic{
 	assessDimensionality,
 }
 
-func assessDimensionality(ctx context.Context, e *evidence, s *Section) error {
-	fit, err := e.fit()
-	if err != nil {
-		return err
-	}
-	result, err := dimensions.Test(ctx, e.m, dimensions.Options{Fit: fit, Seed: e.options.Seed})
+func assessDimensionality(_ context.Context, e *evidence, s *Section) error {
+	result, err := e.traits()
 	if err != nil {
 		return err
 	}

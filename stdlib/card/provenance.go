@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/assay-kernel/assay/stdlib/describe"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
@@ -14,7 +15,7 @@ var provenance = topic{
 	Section{
 		ID: "provenance", Title: "Provenance", Question: "What was measured, how, and by whom? What is missing?",
 		Rule: fmt.Sprintf("Warn if the agent, effort, measurer or date is unknown, if one of the first three differs between systems, "+
-			"if any result is missing or rests on under %d runs, or if a published score is contradicted. Fail if that score is a leader's.", enoughRuns),
+			"if any result is missing or rests on under %d runs, if a run looks broken, if the board is stale by the date given, or if a published score is contradicted. Fail if that score is a leader's.", enoughRuns),
 		Advice: "Compare only systems that were measured alike, record how each was measured, and repeat the runs.",
 	},
 	assessProvenance,
@@ -22,7 +23,15 @@ var provenance = topic{
 
 func assessProvenance(_ context.Context, e *evidence, s *Section) error {
 	conditions := e.summary.Conditions()
-	s.Reports = append(s.Reports, e.summary.Report(), conditions.Report())
+	var copies describe.Copies
+	if traits, err := e.traits(); err == nil {
+		copies = describe.Copies{Found: traits.NearCopies, Sought: true}
+	}
+	anomalies, err := e.summary.Anomalies(copies, e.options.AsOf)
+	if err != nil {
+		return err
+	}
+	s.Reports = append(s.Reports, e.summary.Report(), conditions.Report(), anomalies.Report())
 
 	var faults []string
 	if unknown := conditions.Unknown(); len(unknown) > 0 {
@@ -43,6 +52,14 @@ func assessProvenance(_ context.Context, e *evidence, s *Section) error {
 	}
 	if missing := e.summary.Missing; missing > 0 {
 		faults = append(faults, fmt.Sprintf("%s %s missing", words.Count(missing, "result"), words.Agree(missing, "is", "are")))
+	}
+
+	if broken := anomalies.Broken(); len(broken) > 0 {
+		faults = append(faults, words.Count(len(broken), "system")+words.Agree(len(broken), "'s run looks", "' runs look")+" broken")
+		s.Cannot = append(s.Cannot, fmt.Sprintf("Vouch for the %s of %s, which %s broken.", words.Agree(len(broken), "run", "runs"), words.List(broken, 2), words.Agree(len(broken), "looks", "look")))
+	}
+	if anomalies.Stale {
+		faults = append(faults, fmt.Sprintf("no system is from the last %d days", describe.StaleDays))
 	}
 
 	var contradicted []string

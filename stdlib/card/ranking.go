@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/assay-kernel/assay/stdlib/compare"
 	"github.com/assay-kernel/assay/stdlib/reliability"
 	"github.com/assay-kernel/assay/stdlib/saturation"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -35,7 +36,7 @@ func assessPrecision(_ context.Context, e *evidence, s *Section) error {
 	if err != nil {
 		return err
 	}
-	s.Reports = append(s.Reports, result.Report())
+	s.Reports = append(s.Reports, result.Report(), result.Variance().Report())
 
 	overall, leaders := result.Overall, result.Leaders
 	// Written so that NaN, which is no reliability at all, does not pass.
@@ -71,7 +72,7 @@ func twoDecimals(x float64) string {
 
 var comparisons = topic{
 	Section{
-		ID: "comparisons", Title: "Comparisons", Question: "Which systems really differ?",
+		ID: "comparisons", Title: "Comparisons", Question: "Which systems really differ? What gap can this set show?",
 		Rule:   "Warn if more than one system could be first, by its 95% rank interval. Fail if the system in the middle of the board could be.",
 		Advice: "Treat the systems that could be first as tied, and choose among them by cost or on your own tasks.",
 	},
@@ -89,17 +90,25 @@ func assessComparisons(_ context.Context, e *evidence, s *Section) error {
 	}
 	s.Reports = append(s.Reports, pairs.Report())
 
+	detectable := ""
+	if power, err := compare.Detect(e.m, compare.PowerOptions{}); err == nil {
+		s.Reports = append(s.Reports, power.Report())
+		gap := table.Spread.Format(power.Detectable.Estimate)
+		detectable = " A gap between leaders must be about " + gap + " to show reliably."
+		s.Cannot = append(s.Cannot, "Reliably show a gap of less than about "+gap+" between two leaders.")
+	}
+
 	contenders := board.Contenders()
 	s.Status = grade(contenders > 1, board.Entries[len(board.Entries)/2].CouldBeFirst())
 	if pairs.All.Holm > 0 {
 		s.Can = append(s.Can, fmt.Sprintf("Tell apart %s of the %s of systems.", words.Int(pairs.All.Holm), words.Count(pairs.All.Of, "pair")))
 	}
 	if contenders == 1 {
-		s.Verdict = "The first system is shown to be ahead of every other."
+		s.Verdict = "The first system is shown to be ahead of every other." + detectable
 		s.Can = append(s.Can, fmt.Sprintf("Name %s as the best on items like these.", board.Entries[0].System))
 		return nil
 	}
-	s.Verdict = fmt.Sprintf("Any of %d of the %s could be the best.", contenders, words.Count(len(board.Entries), "system"))
+	s.Verdict = fmt.Sprintf("Any of %d of the %s could be the best.", contenders, words.Count(len(board.Entries), "system")) + detectable
 	s.Cannot = append(s.Cannot, fmt.Sprintf("Name one best system: any of %d could be.", contenders))
 	return nil
 }
@@ -125,6 +134,10 @@ func assessSaturation(_ context.Context, e *evidence, s *Section) error {
 		return err
 	}
 	s.Reports = append(s.Reports, result.Report())
+
+	if history, err := result.History(); err == nil && len(history.Records) > 1 {
+		s.Reports = append(s.Reports, history.Report())
+	}
 
 	best, separating := result.Best.Estimate, result.SeparatingShare()
 	s.Status = grade(best >= highScore || separating < fewSeparate, best >= saturatedScore || separating < tooFewSeparate)

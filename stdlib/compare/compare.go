@@ -32,22 +32,32 @@ type Comparison struct {
 
 // Systems compares two systems on the items that both ran.
 func Systems(m *responses.Responses, first, second string) (*Comparison, error) {
-	a, err := m.FindSystem(first)
+	a, b, err := findTwo(m, first, second)
 	if err != nil {
 		return nil, err
-	}
-	b, err := m.FindSystem(second)
-	if err != nil {
-		return nil, err
-	}
-	if a == b {
-		return nil, fmt.Errorf("%q is compared with itself; name two different systems", first)
 	}
 	c := newComparison(m, first, second, newProfile(m, a), newProfile(m, b))
 	if c.Items == 0 {
 		return nil, fmt.Errorf("%w: %q and %q have no scored item in common; run both on the same items", responses.ErrTooFew, first, second)
 	}
 	return c, nil
+}
+
+func findTwo(m *responses.Responses, first, second string) (a, b int, err error) {
+	if a, err = m.FindSystem(first); err != nil {
+		return 0, 0, err
+	}
+	if b, err = m.FindSystem(second); err != nil {
+		return 0, 0, err
+	}
+	return a, b, distinct(first, second)
+}
+
+func distinct(first, second string) error {
+	if first == second {
+		return fmt.Errorf("%q is compared with itself; name two different systems", first)
+	}
+	return nil
 }
 
 func newComparison(m *responses.Responses, first, second string, a, b profile) *Comparison {

@@ -91,6 +91,9 @@ func (c *Comparison) warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("%s of %s %s left out, having no score for one system or both.",
 			words.Int(left), words.Count(c.m.NumItems(), "item"), words.Agree(left, "is", "are")))
 	}
+	if alike, err := Comparable(c.m, c.First, c.Second); err == nil && len(alike.phrases(Different)) > 0 {
+		warnings = append(warnings, fmt.Sprintf("The two differ in %s, so the gap need not be the models'. Comparable gives the details.", words.List(alike.phrases(Different), 6)))
+	}
 	if differing := c.Ahead + c.Behind; differing < fewestDiffering {
 		warnings = append(warnings, fmt.Sprintf("The systems differ on %s; at least %d are needed to reach p < 0.05.",
 			words.Count(differing, "item"), fewestDiffering))

@@ -17,7 +17,7 @@ type Entry struct {
 	Items    int // that it attempted
 	Rank     int // from 1; tied systems share the best of their places
 	// The system's true rank lies between these, with 95% confidence for each
-	// system taken singly.
+	// system taken singly, unless [Leaderboard.Simultaneous] made them.
 	RankLow, RankHigh int
 }
 
@@ -28,15 +28,15 @@ type Leaderboard struct {
 	m        *responses.Responses
 	profiles []profile
 	// tests[b][a], for a < b, is the test of entry a against entry b.
-	tests  [][]test
-	graded bool
+	tests        [][]test
+	graded       bool
+	simultaneous bool
 }
 
-// test is a p-value with the sign of the difference.
-type test struct {
-	p     float64
-	ahead bool
-}
+// test is a p-value with its difference.
+type test struct{ p, difference float64 }
+
+func (t test) ahead() bool { return t.difference > 0 }
 
 // Rank scores every system and tests every pair.
 func Rank(ctx context.Context, m *responses.Responses) (*Leaderboard, error) {
@@ -72,7 +72,7 @@ func (b *Leaderboard) add(entry Entry, p profile) {
 	tests := make([]test, len(b.Entries))
 	for above, other := range b.profiles {
 		paired := pair(other, p)
-		tests[above] = test{p: paired.pValue(), ahead: paired.difference() > 0}
+		tests[above] = test{p: paired.pValue(), difference: paired.difference()}
 		b.graded = b.graded || paired.graded != nil
 	}
 	b.Entries, b.profiles, b.tests = append(b.Entries, entry), append(b.profiles, p), append(b.tests, tests)
@@ -87,7 +87,7 @@ func (b *Leaderboard) boundRank(place int) {
 	for other := range b.Entries {
 		if other != place {
 			t := b.tests[max(place, other)][min(place, other)]
-			p, better = append(p, t.p), append(better, t.ahead == (other < place))
+			p, better = append(p, t.p), append(better, t.ahead() == (other < place))
 		}
 	}
 	entry := &b.Entries[place]
@@ -101,9 +101,14 @@ func (b *Leaderboard) boundRank(place int) {
 			entry.RankHigh--
 		}
 	}
-	// Systems that ran different items can be ordered one way by their scores
-	// and the other way on the items they share.
-	entry.RankLow, entry.RankHigh = min(entry.RankLow, entry.Rank), max(entry.RankHigh, entry.Rank)
+	entry.takeInRank()
+}
+
+// takeInRank widens the interval to hold the rank by score. Systems that ran
+// different items can be ordered one way by their scores and the other way on
+// the items they share.
+func (e *Entry) takeInRank() {
+	e.RankLow, e.RankHigh = min(e.RankLow, e.Rank), max(e.RankHigh, e.Rank)
 }
 
 // Contenders counts the systems that no other has been shown to beat. The best

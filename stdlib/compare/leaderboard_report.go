@@ -21,6 +21,10 @@ func (b *Leaderboard) Report() *report.Report {
 	if slices.ContainsFunc(b.profiles, func(p profile) bool { return p.means != nil }) {
 		interval += " on each item's mean score, at an effective number of items"
 	}
+	holds := "each system taken singly"
+	if b.simultaneous {
+		holds = "all systems at once"
+	}
 	return &report.Report{
 		Analysis: "leaderboard",
 		Finding:  b.finding(),
@@ -31,8 +35,8 @@ func (b *Leaderboard) Report() *report.Report {
 		Charts:   []*chart.Chart{b.chart()},
 		Tables:   []report.Table{{Name: "systems", Rows: b.table()}},
 		Warnings: b.warnings(),
-		Method: fmt.Sprintf("95%% %s. A rank interval holds for each system taken singly: it counts the systems shown to be better or worse (%s; Holm's correction). "+
-			"Both treat the items as independent draws.", interval, testName(b.graded)),
+		Method: fmt.Sprintf("95%% %s. A rank interval holds for %s: it counts the systems shown to be better or worse (%s; Holm's correction). "+
+			"Both treat the items as independent draws.", interval, holds, testName(b.graded)),
 		Data: b.m.Label(),
 	}
 }

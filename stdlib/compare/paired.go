@@ -33,6 +33,8 @@ func newProfile(m *responses.Responses, system int) profile {
 	return p
 }
 
+func (p profile) has(item int) bool { return p.ran[item/64]>>(item%64)&1 == 1 }
+
 func (p profile) mean(item int) float64 {
 	if p.means != nil {
 		return p.means[item]

@@ -29,8 +29,8 @@ type Pairs struct {
 // Pairs counts the pairs that differ, and sets the first system against the
 // other leaders.
 func (b *Leaderboard) Pairs() (*Pairs, error) {
-	if len(b.Entries) < 2 {
-		return nil, fmt.Errorf("%w: only one system has a score; at least 2 are needed for a comparison", responses.ErrTooFew)
+	if err := b.needTwo(); err != nil {
+		return nil, err
 	}
 	leaders := len(b.m.Leaders())
 	p := &Pairs{

@@ -12,7 +12,6 @@ import (
 
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
-	"github.com/assay-kernel/assay/stdlib/table"
 )
 
 // Fewer systems or items than these leave alpha almost anywhere.
@@ -52,7 +51,7 @@ func Estimate(m *responses.Responses) (*Result, error) {
 //
 // and Feldt's interval, by which (1-α)/(1-alpha) follows F(n-1, (n-1)(k-1)).
 func alphaOf(m *responses.Responses, systems []int) Alpha {
-	items := sharedItems(m, systems)
+	items := m.SharedItems(systems)
 	nan := math.NaN()
 	a := Alpha{Estimate: nan, Interval: stats.Interval{Low: nan, High: nan}, Systems: len(systems), Items: len(items)}
 	if a.Systems < fewestSystems || a.Items < fewestItems {
@@ -85,12 +84,4 @@ func alphaOf(m *responses.Responses, systems []int) Alpha {
 func quantileF(p, d1, d2 float64) float64 {
 	x := mathext.InvRegIncBeta(d1/2, d2/2, p)
 	return d2 * x / (d1 * (1 - x))
-}
-
-func sharedItems(m *responses.Responses, systems []int) []int {
-	items := table.Sequence(m.NumItems())
-	for _, system := range systems {
-		items = slices.DeleteFunc(items, func(item int) bool { return math.IsNaN(m.Mean(system, item)) })
-	}
-	return items
 }

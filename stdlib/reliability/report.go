@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
@@ -17,11 +18,38 @@ func (r *Result) Report() *report.Report {
 			r.Overall.figure("alpha", "Reliability, all systems"),
 			r.Leaders.figure("alpha_leaders", "Reliability, leaders"),
 		},
+		Charts:   []*chart.Chart{r.chart()},
 		Warnings: r.warnings(),
 		Method: "Cronbach's alpha with Feldt's interval; n counts systems. Alpha is the share of the spread in scores that another draw of items would repeat, " +
 			"and can come out negative when there is none.",
 		Data: r.m.Label(),
 	}
+}
+
+// chart projects alpha to other numbers of items, by Spearman and Brown's formula.
+func (r *Result) chart() *chart.Chart {
+	c := &chart.Chart{
+		Title: "Reliability with more or fewer items", Caption: "Points are the present items. Bands are 95% intervals, for further items like these.",
+		Simulated: r.m.Simulated(), X: chart.Axis{Label: "Items"}, Y: chart.Axis{Label: "Reliability", Max: 1.02},
+	}
+	r.Overall.project(c, "All systems", chart.Primary)
+	r.Leaders.project(c, "Leaders", chart.Highlight)
+	return c
+}
+
+func (a Alpha) project(c *chart.Chart, name string, colour chart.Colour) {
+	if math.IsNaN(a.Estimate) {
+		return
+	}
+	line := chart.Series{Name: name, Mark: chart.Line, Colour: colour}
+	band := chart.Series{Mark: chart.Band, Colour: colour}
+	for step := 1.0; step <= 40; step++ {
+		times := step / 10
+		at := func(alpha float64) float64 { return times * max(0, alpha) / (1 + (times-1)*max(0, alpha)) }
+		line.X, line.Y = append(line.X, times*float64(a.Items)), append(line.Y, at(a.Estimate))
+		band.X, band.Low, band.High = line.X, append(band.Low, at(a.Interval.Low)), append(band.High, at(a.Interval.High))
+	}
+	c.Series = append(c.Series, band, line, chart.Series{Colour: colour, X: []float64{float64(a.Items)}, Y: []float64{max(0, a.Estimate)}})
 }
 
 func (a Alpha) figure(name, label string) report.Figure {

@@ -4,6 +4,7 @@ package saturation
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/describe"
@@ -14,6 +15,13 @@ import (
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
+// Terminal-Bench retires an item that the newest models solve in 5 runs of 5,
+// and Aider replaced a benchmark once scores passed 80%.
+const (
+	runsToRetire = 5
+	replaceAbove = 0.8
+)
+
 // Result sorts the items by what the leaders make of them. It counts only
 // items that at least two leaders ran.
 type Result struct {
@@ -21,6 +29,11 @@ type Result struct {
 	Leaders int
 	// Each item is one of these. Level items have one fractional score for all.
 	SolvedByAll, SolvedByNone, Level, Separating int
+
+	// Repeated counts the items that every leader ran at least five times, and
+	// Retirable those among them on which no run failed.
+	Repeated, Retirable int
+	Overlapping         int // other leaders whose intervals overlap the first's
 
 	m         *responses.Responses
 	passRates []float64 // the leaders' mean on each item counted
@@ -37,6 +50,11 @@ func Measure(m *responses.Responses) (*Result, error) {
 		return nil, fmt.Errorf("%w: no item has a score for two of the leading systems; at least 2 systems on the same items are needed", responses.ErrTooFew)
 	}
 	r.Best = describe.BestScore(m)
+	for _, system := range leaders[1:] {
+		if stats.ScoreInterval(m.Attempted(system)).High >= r.Best.Interval.Low {
+			r.Overlapping++
+		}
+	}
 	return r, nil
 }
 
@@ -60,6 +78,12 @@ func (r *Result) count(leaders []int, item int) {
 		r.Separating++
 	}
 	r.passRates = append(r.passRates, sum/n)
+	if !slices.ContainsFunc(leaders, func(system int) bool { _, runs := r.m.Tally(system, item); return runs < runsToRetire }) {
+		r.Repeated++
+		if low == 1 {
+			r.Retirable++
+		}
+	}
 }
 
 // Items returns the number of items counted.
@@ -71,16 +95,24 @@ func (r *Result) SeparatingShare() float64 { return float64(r.Separating) / floa
 // Report presents the result.
 func (r *Result) Report() *report.Report {
 	interval := stats.ClopperPearson(float64(r.Separating), float64(r.Items()))
+	headroom := stats.Interval{Low: 1 - r.Best.Interval.High, High: 1 - r.Best.Interval.Low}
+	retirable := math.NaN()
+	if r.Repeated > 0 {
+		retirable = float64(r.Retirable)
+	}
 	return &report.Report{
 		Analysis: "saturation",
 		Finding: fmt.Sprintf("The best score is %s. Of %s, the top %d systems all solve %s and all fail %s; only the %s on which they differ can rank them.",
-			r.Best.Value(), words.Count(r.Items(), "item"), r.Leaders, words.Int(r.SolvedByAll), words.Int(r.SolvedByNone), words.Int(r.Separating)),
+			r.Best.Value(), words.Count(r.Items(), "item"), r.Leaders, words.Int(r.SolvedByAll), words.Int(r.SolvedByNone), words.Int(r.Separating)) + r.rules(),
 		Figures: []report.Figure{
 			r.Best,
+			{Name: "headroom", Label: "Room above it", Estimate: 1 - r.Best.Estimate, Interval: &headroom, N: r.Best.N, Style: table.Spread},
 			{Name: "separating_share", Label: "Share of items that separate the leaders", Estimate: r.SeparatingShare(), Interval: &interval, N: r.Items(), Style: table.Percent},
 			report.Count("separating", "Items that separate the leaders", r.Separating),
 			report.Count("solved_by_all", "Items that all leaders solve", r.SolvedByAll),
 			report.Count("solved_by_none", "Items that no leader solves", r.SolvedByNone),
+			{Name: "retirable", Label: "Items that all leaders solve in 5 runs of 5", Estimate: retirable, N: r.Repeated, Style: table.Count},
+			report.Count("overlapping", "Leaders whose intervals overlap the first's", r.Overlapping),
 		},
 		Charts:   []*chart.Chart{r.chart()},
 		Warnings: r.m.Caveats(),
@@ -88,6 +120,16 @@ func (r *Result) Report() *report.Report {
 			"Leaders are the top 20 systems, or the top half of fewer than 40; the fewer they are, the fewer items separate them.",
 		Data: r.m.Label(),
 	}
+}
+
+func (r *Result) rules() (sentences string) {
+	if r.Best.Estimate > replaceAbove {
+		sentences += fmt.Sprintf(" The best score is past %g%%, at which Aider replaced its benchmark.", 100*replaceAbove)
+	}
+	if r.Retirable > 0 {
+		sentences += fmt.Sprintf(" Terminal-Bench's 5-of-5 rule, applied to these leaders, would retire %s.", words.Count(r.Retirable, "item"))
+	}
+	return sentences
 }
 
 // chart has a bar for each number of leaders that could solve an item. Only

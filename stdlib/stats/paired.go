@@ -26,11 +26,14 @@ func McNemar(b, c int) float64 {
 //
 // where q is the most likely rate of "only the second", given δ. The 1 corrects
 // for continuity, which keeps the interval in step with [McNemar].
-func Tango(b, c, n int) Interval {
+func Tango(b, c, n int) Interval { return TangoEffective(float64(b), float64(c), float64(n)) }
+
+// TangoEffective is [Tango] for counts scaled to an effective size.
+func TangoEffective(b, c, n float64) Interval {
 	if n == 0 {
 		return unknownInterval()
 	}
-	return Interval{-tangoUpper(float64(c), float64(b), float64(n)), tangoUpper(float64(b), float64(c), float64(n))}
+	return Interval{-tangoUpper(c, b, n), tangoUpper(b, c, n)}
 }
 
 func tangoUpper(b, c, n float64) float64 {

@@ -1,0 +1,107 @@
+package dsl
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/assay-kernel/assay/stdlib/agreement"
+	"github.com/assay-kernel/assay/stdlib/stats"
+)
+
+// Reviews count maintainers' decisions, for [Env.MergeGap].
+type Reviews = agreement.Reviews
+
+// MergeGap says how far the automatic score lies above what maintainers would
+// merge. It takes Reviews, or a table with a row for each patch and the columns
+// passed and merged, and optionally item, human and reason.
+//
+//	MergeGap(Reviews{Patches: 300, Passed: 170, Merged: 70, HumanPatches: 50, HumanMerged: 34})
+func (e *Env) MergeGap(reviews any) *MergeGapResult {
+	var counts Reviews
+	switch reviews := reviews.(type) {
+	case Reviews:
+		counts = reviews
+	case *Table:
+		counts = must(agreement.ReadReviews(reviews.Raw()))
+	default:
+		raise(fmt.Errorf("cannot read reviews from a %T; give a table or Reviews", reviews))
+	}
+	raw := must(agreement.Merge(counts))
+	return &MergeGapResult{Result: newResult(raw), raw: raw}
+}
+
+// MergeGapResult is the result of [Env.MergeGap], which the card's option of that
+// name takes.
+type MergeGapResult struct {
+	*Result
+	raw *agreement.MergeGap
+}
+
+// Raw returns the library's value, for use with the stdlib packages.
+func (r *MergeGapResult) Raw() *agreement.MergeGap { return r.raw }
+
+// Verdicts count a judge's right and wrong answers, for [Env.Agreement].
+type Verdicts = agreement.Verdicts
+
+// AgreementOptions say how to read what [Env.Agreement] is given.
+type AgreementOptions struct {
+	By           string   // the system column that matches two benchmarks; by default the name
+	Raters       []string // the columns of ratings; by default all but the ids
+	Scale        string   // of the ratings: "nominal" (the default), "ordinal" or "interval"
+	Judge, Truth string   // two true/false columns, to check the first against the second
+}
+
+// Agreement measures how far two benchmarks rank the same systems alike; or how
+// far the raters in a table's columns agree; or how often a judge errs, and its
+// score with that error taken out. Options come last.
+//
+//	Agreement(m, other, AgreementOptions{By: "model"})
+//	Agreement(ratings, AgreementOptions{Scale: "ordinal"})
+//	Agreement(verdicts, AgreementOptions{Judge: "model", Truth: "maintainer"})
+func (e *Env) Agreement(first any, more ...any) *AgreementResult {
+	var options AgreementOptions
+	if last := len(more) - 1; last >= 0 {
+		if given, ok := more[last].(AgreementOptions); ok {
+			options, more = given, more[:last]
+		}
+	}
+	raw := must(agree(first, more, options))
+	return &AgreementResult{Result: newResult(raw), raw: raw}
+}
+
+func agree(first any, more []any, o AgreementOptions) (agreement.Result, error) {
+	switch first := first.(type) {
+	case *Responses:
+		if len(more) == 1 {
+			if second, ok := more[0].(*Responses); ok {
+				return agreement.Between(first.Raw(), second.Raw(), o.By)
+			}
+		}
+	case Verdicts:
+		if len(more) == 0 {
+			return agreement.Validate(first)
+		}
+	case *Table:
+		switch {
+		case len(more) > 0:
+		case o.Judge == "" && o.Truth == "":
+			return agreement.Among(first.Raw(), o.Raters, agreement.Scale(o.Scale))
+		case o.Judge == "" || o.Truth == "":
+			return nil, errors.New("the options Judge and Truth go together; name both columns")
+		default:
+			return agreement.Validate(must(agreement.ReadVerdicts(first.Raw(), o.Judge, o.Truth)))
+		}
+	}
+	return nil, errors.New("agreement takes the responses of two benchmarks, one table of ratings, or Verdicts, and then any AgreementOptions")
+}
+
+// AgreementResult is the result of [Env.Agreement], which the card's option of
+// that name takes.
+type AgreementResult struct {
+	*Result
+	raw agreement.Result
+}
+
+// Strength returns the agreement in one number, 1 being perfect and 0 chance: the
+// corrected correlation, Krippendorff's alpha, or recall + specificity - 1.
+func (r *AgreementResult) Strength() stats.Value { return r.raw.Strength() }

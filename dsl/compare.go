@@ -1,0 +1,69 @@
+package dsl
+
+import (
+	"fmt"
+
+	"github.com/assay-kernel/assay/stdlib/compare"
+	"github.com/assay-kernel/assay/stdlib/totals"
+)
+
+// Total is a published score that comes without results by item.
+type Total = totals.Total
+
+// totalsOf is for verbs that take published totals in place of responses.
+func totalsOf(source any) []Total {
+	switch source := source.(type) {
+	case []Total:
+		return source
+	case *Table:
+		return must(totals.Read(source.Raw()))
+	}
+	panic(&Error{Err: fmt.Errorf("cannot analyse a %T; give responses, a table of totals or a []Total", source)})
+}
+
+// Compare tests whether two systems differ, on the items that both ran. If the
+// items have a "cluster" column, it also asks whether the gap would hold on
+// other clusters. The difference is a minus b. In place of responses it takes
+// published totals, as a table or a []Total.
+//
+//	Compare(m, "alder-5/loom/high", "birch-4/loom/high")
+//	Compare([]Total{{System: "a", Score: 0.79, Items: 500}, {System: "b", Score: 0.76, Items: 500}}, "a", "b")
+func (e *Env) Compare(m any, a, b string) *Comparison {
+	if m, ok := m.(*Responses); ok {
+		paired := must(compare.Systems(m.Raw(), a, b))
+		return &Comparison{Result: newResult(paired), within: paired.Within}
+	}
+	all := totalsOf(m)
+	unpaired := must(compare.Totals(must(totals.Find(all, a)), must(totals.Find(all, b))))
+	return &Comparison{Result: newResult(unpaired), within: unpaired.Within}
+}
+
+// Comparison is the result of [Env.Compare].
+type Comparison struct {
+	*Result
+	within func(float64) (*compare.Equivalence, error)
+}
+
+// Within tests whether the two systems are equivalent: closer than a margin,
+// such as 0.02 for two points.
+func (c *Comparison) Within(margin float64) *Result { return newResult(must(c.within(margin))) }
+
+// Comparable asks whether two systems were measured alike: on the same set, with
+// the same agent, effort and runs, by the same party, at about the same time.
+//
+//	Comparable(m, "alder-5/loom/high", "birch-5/lathe/low")
+func (e *Env) Comparable(m *Responses, a, b string) *Result {
+	return newResult(must(compare.Comparable(m.Raw(), a, b)))
+}
+
+// PowerOptions set the gap to plan for, and the chance of showing it.
+type PowerOptions = compare.PowerOptions
+
+// Power gives the smallest gap between two leaders that the benchmark would
+// usually show, and the items or runs that a given gap needs.
+//
+//	Power(m)
+//	Power(m, PowerOptions{Gap: 0.01})
+func (e *Env) Power(m *Responses, options ...PowerOptions) *Result {
+	return newResult(must(compare.Detect(m.Raw(), optional(options))))
+}

@@ -1,0 +1,76 @@
+package dsl
+
+import (
+	"slices"
+
+	"github.com/assay-kernel/assay/stdlib/defects"
+)
+
+// Stratum counts the items, those reviewed and those broken in one stratum.
+type Stratum = defects.Counts
+
+// Audit is a review of some items, as labels or as counts.
+type Audit struct {
+	// Sampling is how the items were chosen: "random", "stratified", "targeted" or
+	// "reported". It may be left out only if all were reviewed, or none.
+	Sampling string
+	Of       *Responses // the whole set; or give Items
+
+	Labels *Table // with the columns item and broken
+	Column string // to read in place of broken
+	By     string // the item column that holds the strata
+
+	Items, Reviewed, Broken int
+	Strata                  []Stratum // in place of those three
+}
+
+// Defects says what share of the items is broken, and whether that is under the
+// bar of 20%. Only a random sample gives an estimate; any other gives a floor.
+//
+//	Defects(Audit{Sampling: "targeted", Items: 500, Reviewed: 138, Broken: 82})
+//	Defects(Audit{Sampling: "random", Of: m, Labels: LoadTable("labels.csv")})
+//	Defects(Audit{Of: m}).Next(50)
+func (e *Env) Defects(audit Audit) *DefectsResult {
+	a := defects.Audit{
+		Sampling: defects.Sampling(audit.Sampling), Column: audit.Column, By: audit.By,
+		Items: audit.Items, Reviewed: audit.Reviewed, Broken: audit.Broken, Strata: audit.Strata,
+	}
+	if audit.Of != nil {
+		a.Of = audit.Of.Raw()
+	}
+	if audit.Labels != nil {
+		a.Labels = audit.Labels.Raw()
+	}
+	raw := must(defects.Estimate(a))
+	return &DefectsResult{Result: newResult(raw), raw: raw}
+}
+
+// DefectsResult is the result of [Env.Defects]. [Env.Sensitivity] and the card's
+// option Defects take it.
+type DefectsResult struct {
+	*Result
+	raw *defects.Result
+}
+
+// Raw returns the library's value, for use with the stdlib packages.
+func (d *DefectsResult) Raw() *defects.Result { return d.raw }
+
+// ItemIDs returns the items labelled broken.
+func (d *DefectsResult) ItemIDs() []string { return must(d.raw.BrokenItems()) }
+
+// Next returns n items to review next: drawn at random, or the least solved
+// after a targeted or reported audit.
+func (d *DefectsResult) Next(n int) *Table { return newTable(must(d.raw.Next(n, 0)), d.report.Data) }
+
+// Sensitivity scores and ranks the systems without some flawed items, and in
+// their best and worst case on them. It takes the items in any form that
+// [Responses.Without] does.
+//
+//	Sensitivity(m, Suspects(m).Top(20))
+func (e *Env) Sensitivity(m *Responses, flawed ...any) *Result {
+	ids := m.ItemIDs()
+	for _, kept := range chooseItems(ids, false, flawed) {
+		ids[kept] = ""
+	}
+	return newResult(must(defects.Without(e.context(), m.Raw(), slices.DeleteFunc(ids, func(id string) bool { return id == "" }))))
+}

@@ -1,0 +1,71 @@
+package agreement
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/show"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+)
+
+// Report presents the result.
+func (g *MergeGap) Report() *report.Report {
+	counts := g.Reviews
+	r := &report.Report{
+		Analysis: "merge_gap",
+		Finding:  g.finding(),
+		Figures: []report.Figure{
+			show.Figure("gap", "Automatic score minus maintainers'", g.Gap, counts.Patches, table.Points),
+			show.Figure("scaled_gap", "The same, theirs over the human baseline", g.Scaled, counts.Patches, table.Points),
+			show.Figure("rejected", "Passing patches rejected", g.Rejected, counts.Passed, table.Percent),
+			show.Figure("baseline", "Human patches accepted", g.Baseline, counts.HumanPatches, table.Percent),
+		},
+		Charts: []*chart.Chart{shares("Passing and merging", "Share of patches",
+			show.Row{Name: "Pass the tests", Value: g.Score}, show.Row{Name: "Maintainers would merge", Value: g.Accepted, Marked: true}, show.Row{Name: "Human patches they would merge", Value: g.Baseline})},
+		Method: "Tango's interval for the gap, and Clopper-Pearson's for shares, at an effective size where several patches are for one item. The scaled gap's interval includes the baseline's error. " +
+			"All hold for reviewers like these.",
+		Data: "maintainers' reviews",
+	}
+	if len(g.Reasons) > 0 {
+		r.Tables = []report.Table{{Name: "reasons", Title: "Why passing patches were rejected", Rows: show.Table([]table.Column{
+			column.Texts("reason", g.Reasons, func(x Reason) string { return x.Reason }),
+			column.Integers("patches", g.Reasons, func(x Reason) int { return x.Patches }),
+		}, "share", table.Percent, g.Reasons, func(x Reason) stats.Value { return stats.Rate(x.Patches, counts.Passed-counts.Merged) })}}
+	}
+	if !g.Gap.Known() {
+		r.Warnings = append(r.Warnings, "Every patch given passed the tests, so the automatic score and the gap are unknown. Add those that failed.")
+	}
+	if counts.HumanMerged == 0 {
+		r.Warnings = append(r.Warnings, "Without accepted human patches as a baseline, the gap includes the reviewers' own strictness.")
+	}
+	if counts.byItem == nil {
+		r.Warnings = append(r.Warnings, "Counts take every patch as being for a different item. If some share one, give a table with an item column.")
+	}
+	return r
+}
+
+func (g *MergeGap) finding() string {
+	finding := fmt.Sprintf("Maintainers would reject %s of the patches that pass.", show.Range(g.Rejected, table.Percent))
+	if g.Gap.Known() {
+		finding += " The automatic score minus theirs is " + show.Range(g.Gap, table.Points)
+		if g.Scaled.Known() {
+			finding += fmt.Sprintf(", or %s after dividing theirs by the share of human patches they accept", show.Range(g.Scaled, table.Points))
+		}
+		finding += "."
+	}
+	return finding
+}
+
+// shares charts the rows that are known.
+func shares(title, axis string, rows ...show.Row) *chart.Chart {
+	c := show.Forest{
+		Title: title, Caption: "Lines are 95% intervals.", Axis: axis, Style: table.Percent,
+		Rows: slices.DeleteFunc(rows, func(row show.Row) bool { return !row.Known() }),
+	}.Chart()
+	c.X.Min, c.X.Max = -0.02, 1.02
+	return c
+}

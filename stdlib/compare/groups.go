@@ -1,0 +1,148 @@
+package compare
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/show"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// pValues lists the tests of all pairs, in the order of [pairAt].
+func (b *Leaderboard) pValues() []float64 {
+	return table.Each(slices.Concat(b.tests...), func(t test) float64 { return t.p })
+}
+
+func pairAt(above, below int) int { return below*(below-1)/2 + above }
+
+// Simultaneous returns the leaderboard with rank intervals that hold for all
+// systems at once, by Holm's correction over all pairs.
+func (b *Leaderboard) Simultaneous() *Leaderboard {
+	joint := *b
+	joint.Entries, joint.simultaneous = slices.Clone(b.Entries), true
+	entries, adjusted := joint.Entries, stats.Holm(b.pValues())
+	for place := range entries {
+		entries[place].RankLow, entries[place].RankHigh = 1, len(entries)
+	}
+	for below, tests := range b.tests {
+		for above, t := range tests {
+			better, worse := above, below
+			if !t.ahead() {
+				better, worse = below, above
+			}
+			if adjusted[pairAt(above, below)] < stats.Alpha {
+				entries[better].RankHigh--
+				entries[worse].RankLow++
+			}
+		}
+	}
+	for place := range entries {
+		entries[place].takeInRank()
+	}
+	return &joint
+}
+
+// AllPairs returns a row for every pair, the higher placed system first, with
+// its p-value as it stands and after Holm's and Benjamini and Hochberg's
+// corrections.
+func (b *Leaderboard) AllPairs() *table.Table {
+	var first, second []string
+	var difference []float64
+	for below, tests := range b.tests {
+		for above, t := range tests {
+			first, second, difference = append(first, b.Entries[above].System), append(second, b.Entries[below].System), append(difference, t.difference)
+		}
+	}
+	p := b.pValues()
+	return table.Of(
+		table.Texts("first", first), table.Texts("second", second), table.Numbers("difference", difference).As(table.Points),
+		table.Numbers("p_value", p).As(table.PValue),
+		table.Numbers("p_holm", stats.Holm(p)).As(table.PValue),
+		table.Numbers("p_bh", stats.BenjaminiHochberg(p)).As(table.PValue),
+	)
+}
+
+// Groups cuts a leaderboard into stretches within which no two systems can be
+// told apart, and tests whether the systems differ at all.
+type Groups struct {
+	Of        []int   // each entry's group, from 1
+	Q, PValue float64 // Cochran's, on the items that all systems ran
+
+	items int
+	board *Leaderboard
+}
+
+// Groups goes down the board, and starts a group at each system that differs
+// from one in the group before.
+func (b *Leaderboard) Groups() (*Groups, error) {
+	if err := b.needTwo(); err != nil {
+		return nil, err
+	}
+	g := &Groups{Of: []int{1}, board: b}
+	adjusted, start := stats.Holm(b.pValues()), 0
+	for place := 1; place < len(b.Entries); place++ {
+		group := g.Of[place-1]
+		if slices.Min(adjusted[pairAt(start, place):pairAt(place, place)]) < stats.Alpha {
+			start, group = place, group+1
+		}
+		g.Of = append(g.Of, group)
+	}
+
+	shared := slices.DeleteFunc(table.Sequence(b.m.NumItems()), func(item int) bool {
+		return slices.ContainsFunc(b.profiles, func(p profile) bool { return !p.has(item) })
+	})
+	g.items = len(shared)
+	g.Q, g.PValue = stats.CochranQ(table.Each(b.profiles, func(p profile) []float64 { return table.Each(shared, p.mean) }))
+	return g, nil
+}
+
+// Report presents the groups.
+func (g *Groups) Report() *report.Report {
+	entries, count := g.board.Entries, g.Of[len(g.Of)-1]
+	finding := fmt.Sprintf("No two of the %d systems can be told apart, allowing for the number of pairs.", len(entries))
+	if count > 1 {
+		finding = fmt.Sprintf("The %d systems fall into %d groups, within each of which no two can be told apart. The top group holds %d.", len(entries), count, slices.Index(g.Of, 2))
+	}
+	if !math.IsNaN(g.PValue) {
+		verdict := "do not show a difference"
+		if g.PValue < stats.Alpha {
+			verdict = "are not all equal"
+		}
+		finding += fmt.Sprintf(" Taken together, the systems %s (%s).", verdict, table.PEquals(g.PValue))
+	}
+	forest := show.Forest{Title: "Scores, by group", Caption: "The colour changes where a new group starts. Lines are 95% intervals.", Axis: "Score", Style: table.Percent, Simulated: g.board.m.Simulated()}
+	for place, e := range entries {
+		forest.Rows = append(forest.Rows, show.Row{Name: e.System, Value: e.value(), Marked: g.Of[place]%2 == 1})
+	}
+	names := column.Texts(responses.SystemColumn, entries, func(e Entry) string { return e.System })
+	return &report.Report{
+		Analysis: "groups",
+		Finding:  finding,
+		Figures: []report.Figure{
+			report.Count("groups", "Groups", count),
+			{Name: "cochran_q", Label: "Cochran's Q", Estimate: g.Q, N: g.items},
+			{Name: "p_value", Label: "p-value, that all systems are equal", Estimate: g.PValue, Style: table.PValue},
+		},
+		Charts:   []*chart.Chart{forest.Chart()},
+		Tables:   []report.Table{{Name: "systems", Rows: show.Table([]table.Column{names}, "score", table.Percent, entries, Entry.value, table.Integers("group", g.Of))}},
+		Warnings: append(g.board.warnings(), "Two systems in neighbouring groups need not differ, and systems in one group are not shown to be equal."),
+		Method:   "Each pair by the " + testName(g.board.graded) + ", with Holm's correction over all pairs. Cochran's Q is on the items that every system ran.",
+		Data:     g.board.m.Label(),
+	}
+}
+
+func (b *Leaderboard) needTwo() error {
+	if len(b.Entries) < 2 {
+		return fmt.Errorf("%w: only %s has a score; at least 2 are needed for a comparison", responses.ErrTooFew, words.Count(len(b.Entries), "system"))
+	}
+	return nil
+}
+
+func (e Entry) value() stats.Value { return stats.Value{Estimate: e.Score, Interval: e.Interval} }

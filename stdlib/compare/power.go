@@ -1,0 +1,138 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+)
+
+// PowerOptions say what a study should be able to show.
+type PowerOptions struct {
+	Gap   float64 // between two scores; 0.02 by default
+	Power float64 // the chance of showing it; 0.8 by default
+}
+
+// Power is what a benchmark can show about two systems like its leaders.
+type Power struct {
+	PowerOptions
+	Detectable stats.Value // the smallest gap, on items like these
+	// OnOtherClusters is that gap when clusters are the units; NaN without them.
+	OnOtherClusters float64
+	// ItemsNeeded shows Gap with the present runs, and RunsNeeded with the present
+	// items. That is +Inf if no number would do, and NaN if no item was run twice.
+	ItemsNeeded, RunsNeeded float64
+	Items, Leaders          int
+
+	// Of the difference between two leaders on an item: its variance, the part of
+	// that due to runs, and that part if each ran once.
+	variance, fromRuns, fromOneRun float64
+	m                              *responses.Responses
+}
+
+// Detect finds the smallest gap that a paired test would usually show:
+//
+//	gap = (t(1-α/2) + t(power))·√(v/n)
+//
+// where v is the variance of the difference on an item, averaged over the pairs
+// of leaders.
+func Detect(m *responses.Responses, options PowerOptions) (*Power, error) {
+	options.Gap, options.Power = cmp.Or(options.Gap, 0.02), cmp.Or(options.Power, 0.8)
+	if !(options.Gap > 0 && options.Gap < 1 && options.Power >= 0.5 && options.Power < 1) {
+		return nil, fmt.Errorf("a Gap of %v with Power %v cannot be planned for; give a Gap between 0 and 1 (2 points is 0.02) and a Power from 0.5 to under 1", options.Gap, options.Power)
+	}
+	leaders := m.Leaders()
+	items := m.SharedItems(leaders)
+	if len(leaders) < 2 || len(items) < fewestDiffering {
+		return nil, fmt.Errorf("%w: power needs at least 2 systems, and %d items that all the leaders ran", responses.ErrTooFew, fewestDiffering)
+	}
+	p := &Power{PowerOptions: options, Items: len(items), Leaders: len(leaders), m: m}
+	residuals := interactions(m, leaders, items)
+	byItem := make([]float64, len(items))
+	for _, row := range residuals {
+		for i, residual := range row {
+			byItem[i] += 2 * residual * residual / float64(len(leaders)-1) * float64(len(items)) / float64(len(items)-1)
+		}
+	}
+	variance := stats.Mean(byItem).Positive()
+	if responses.Tied(variance.Estimate, 0) {
+		return nil, fmt.Errorf("%w: the leaders' gaps are the same on every item, so their noise is unknown; add items or systems", responses.ErrTooFew)
+	}
+	p.variance = variance.Estimate
+	n := float64(len(items))
+	p.Detectable = stats.Value{Estimate: p.gap(p.variance, n), Interval: stats.Interval{Low: p.gap(variance.Low, n), High: p.gap(variance.High, n)}}
+	p.OnOtherClusters = p.clusteredGap(residuals, items)
+	perRun, perMean := m.RunVariance(leaders, items)
+	p.fromOneRun, p.fromRuns = 2*perRun, min(2*perMean, p.variance)
+	p.ItemsNeeded, p.RunsNeeded = p.itemsFor(p.Gap), p.runsFor(p.Gap)
+	return p, nil
+}
+
+// interactions returns the scores less each system's and each item's mean.
+func interactions(m *responses.Responses, systems, items []int) [][]float64 {
+	rows, itemMeans := make([][]float64, len(systems)), make([]float64, len(items))
+	for s, system := range systems {
+		for _, item := range items {
+			rows[s] = append(rows[s], m.Mean(system, item))
+		}
+		mean := stat.Mean(rows[s], nil)
+		for i := range items {
+			rows[s][i] -= mean
+			itemMeans[i] += rows[s][i] / float64(len(systems))
+		}
+	}
+	for _, row := range rows {
+		for i := range row {
+			row[i] -= itemMeans[i]
+		}
+	}
+	return rows
+}
+
+// span is how many standard errors a gap must span.
+func (p *Power) span(df float64) float64 {
+	return stats.Quantile(1-stats.Alpha/2, df) + stats.Quantile(p.Power, df)
+}
+
+func (p *Power) gap(variance, items float64) float64 {
+	return min(1, p.span(items-1)*math.Sqrt(variance/items))
+}
+
+func (p *Power) itemsFor(gap float64) float64 {
+	items := float64(p.Items)
+	for range 4 { // the t quantiles depend a little on the answer
+		items = max(fewestDiffering, p.variance*math.Pow(p.span(min(items, 1e6)-1)/gap, 2))
+	}
+	return math.Ceil(items)
+}
+
+func (p *Power) runsFor(gap float64) float64 {
+	n := float64(p.Items)
+	room := n*math.Pow(gap/p.span(n-1), 2) - (p.variance - p.fromRuns)
+	if room <= 0 {
+		return math.Inf(1)
+	}
+	return max(1, math.Ceil(p.fromOneRun/room))
+}
+
+func (p *Power) clusteredGap(residuals [][]float64, items []int) float64 {
+	ofItem, _ := p.m.Clusters()
+	if ofItem == nil {
+		return math.NaN()
+	}
+	clusters := table.Each(items, func(item int) int { return ofItem[item] })
+	var variance, df float64
+	for _, row := range residuals {
+		e := stats.ClusteredMean(row, clusters)
+		variance, df = variance+2*e.StdError*e.StdError/float64(len(residuals)-1), e.DF
+	}
+	if math.IsNaN(df) {
+		return df
+	}
+	return min(1, p.span(df)*math.Sqrt(variance))
+}

@@ -1,0 +1,112 @@
+package contamination
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/show"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Report presents the result.
+func (r *Result) Report() *report.Report {
+	out := &report.Report{
+		Analysis: "contamination",
+		Finding:  "Contamination cannot be tested: " + r.Untestable + ".",
+		Figures:  []report.Figure{report.Count("tested", "Systems tested", len(r.Systems))},
+		Tables:   []report.Table{{Name: "systems", Rows: r.table()}},
+		Method: "Each system's item scores are regressed on exposure and on the item's mean among the reference systems, with its square, corrected for that mean's noise (HC2 errors). " +
+			"The drop is exposed minus unexposed. A system is flagged if it is positive at 5%, two-sided, after Holm's correction over the systems.",
+		Data: r.m.Label(),
+	}
+	if len(r.Systems) == 0 {
+		return out
+	}
+	if r.options.Scan {
+		out.Method += fmt.Sprintf(" Up to %d dates were tried for each; its p-value and interval allow for that.", scannedDates)
+	}
+	top := r.Systems[0]
+	out.Finding, out.Warnings = r.finding(), r.warnings()
+	out.Figures = append(out.Figures,
+		report.Count("flagged", "Systems flagged", len(r.Flagged(stats.Alpha))),
+		show.Figure("largest_drop", "Largest drop", top.Drop, top.Before+top.After, table.Points))
+	out.Charts = []*chart.Chart{show.Forest{
+		Title: "Advantage on " + r.exposure(), Caption: "Adjusted for the items' difficulty. Lines are 95% intervals for each system taken singly; the colours allow for their number.",
+		Axis: "Exposed minus unexposed", Style: table.Points, Marked: "Flagged", Plain: "Not flagged", Simulated: r.m.Simulated(),
+		Rows: table.Each(r.Systems, func(s System) show.Row {
+			return show.Row{Name: s.System, Value: s.Drop, Marked: s.Flagged(stats.Alpha)}
+		}),
+	}.Chart()}
+	return out
+}
+
+func (r *Result) exposure() string {
+	switch {
+	case r.options.Public != "":
+		return "public items"
+	case r.options.Scan:
+		return "earlier items"
+	}
+	return "items from before the training cutoff"
+}
+
+func (r *Result) finding() string {
+	tested := words.Count(len(r.Systems), "system")
+	at := slices.IndexFunc(r.Systems, func(s System) bool { return s.Flagged(stats.Alpha) })
+	if at < 0 {
+		return fmt.Sprintf("Of %s tested, none is shown to do better on %s. The largest drop, that of %s, is %s.",
+			tested, r.exposure(), r.Systems[0].System, show.Range(r.Systems[0].Drop, table.Points))
+	}
+	n := len(r.Flagged(stats.Alpha))
+	return fmt.Sprintf("Of %s tested, %d %s better on %s than the items' difficulty explains. The largest such drop, that of %s, is %s.",
+		tested, n, words.Agree(n, "does", "do"), r.exposure(), r.Systems[at].System, show.Range(r.Systems[at].Drop, table.Points))
+}
+
+func (r *Result) warnings() []string {
+	warnings := r.m.Caveats()
+	if r.references == nil {
+		warnings = append(warnings, "Each system is set against all the others, so a leak that they share does not show. Name systems that cannot have seen the items in the option Reference.")
+	} else {
+		warnings = append(warnings, fmt.Sprintf("%s served as references, taken to have seen none of the items used, and are not tested.", words.Count(len(r.references), "system")))
+	}
+	if rest := r.m.NumSystems() - len(r.references) - len(r.Systems); rest > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s cannot be tested, for want of a cutoff or of mixed results on %d items on each side.", words.Count(rest, "system"), fewestItems))
+	}
+	if r.skipped > 0 {
+		warnings = append(warnings, fmt.Sprintf("Left out because a reference could have seen them: %s.", words.Count(r.skipped, "item")))
+	}
+	if slices.ContainsFunc(r.Systems, func(s System) bool { return s.Flagged(stats.Alpha) && s.ClusterPValue >= stats.Alpha }) {
+		warnings = append(warnings, "Some flags do not hold with clusters as the units (cluster_p_value), so they could reflect which clusters a system is good at.")
+	}
+	if len(r.Flagged(stats.Alpha)) > 0 {
+		warnings = append(warnings, "A drop fits a leak, but also a change in the kind of item that suits some systems less.")
+	}
+	return warnings
+}
+
+func (r *Result) table() *table.Table {
+	rows := r.Systems
+	before := []table.Column{column.Texts(responses.SystemColumn, rows, func(s System) string { return s.System })}
+	if r.options.Public == "" {
+		before = append(before, table.Times("cutoff", table.Each(rows, func(s System) time.Time { return s.Cutoff })))
+	}
+	after := []table.Column{
+		column.Numbers("raw_drop", rows, func(s System) float64 { return s.RawDrop }).As(table.Points),
+		column.Integers("before", rows, func(s System) int { return s.Before }),
+		column.Integers("after", rows, func(s System) int { return s.After }),
+		column.Numbers("p_value", rows, func(s System) float64 { return s.PValue }).As(table.PValue),
+		table.Bools("flagged", table.Each(rows, func(s System) bool { return s.Flagged(stats.Alpha) })),
+	}
+	if slices.ContainsFunc(rows, func(s System) bool { return !math.IsNaN(s.ClusterPValue) }) {
+		after = append(after, column.Numbers("cluster_p_value", rows, func(s System) float64 { return s.ClusterPValue }).As(table.PValue))
+	}
+	return show.Table(before, "drop", table.Points, rows, func(s System) stats.Value { return s.Drop }, after...)
+}

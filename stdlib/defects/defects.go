@@ -1,0 +1,253 @@
+// Package defects says what share of a benchmark's items is broken, and whether
+// the ranking depends on them. docs/defects.md gives the methods.
+package defects
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/assay-kernel/assay/stdlib/internal/need"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Bar is the broken share at which Epoch AI calls a benchmark flawed.
+const Bar = 0.2
+
+// Sampling is how the reviewed items were chosen.
+type Sampling string
+
+// Only the first two give an estimate. The others give a floor.
+const (
+	Random     Sampling = "random"
+	Stratified Sampling = "stratified" // at random within strata
+	Targeted   Sampling = "targeted"   // because they looked wrong
+	Reported   Sampling = "reported"   // faults that people came across
+)
+
+// Counts sum up a review of a set, or of one stratum.
+type Counts struct {
+	Name                    string
+	Items, Reviewed, Broken int
+}
+
+// Audit is a review of some items, given as labels or as counts.
+type Audit struct {
+	// Sampling may be left out only if every item was reviewed, or none.
+	Sampling Sampling
+	// Of is the results on the whole set. Labels need it, or else Items.
+	Of *responses.Responses
+	// Labels has the columns item and broken, which is true, false or empty.
+	Labels *table.Table
+	// Column names another column to read in place of broken.
+	Column string
+	// By is the item column that holds the strata of labels.
+	By string
+
+	Items, Reviewed, Broken int
+	Strata                  []Counts // in place of those three
+}
+
+// Verdict is where the broken share lies against the [Bar].
+type Verdict string
+
+// The verdicts.
+const (
+	Under Verdict = "under"
+	Open  Verdict = "open"
+	Over  Verdict = "over" // or at it
+)
+
+// Result is what an audit shows.
+type Result struct {
+	Counts
+	Rate    stats.Value // unknown unless the sample was random, or the whole set
+	Floor   float64     // the share known to be broken
+	Verdict Verdict
+	Flawed  []string // the items labelled broken
+
+	audit    Audit
+	strata   []Counts
+	reviewed map[string]bool
+	foreign  []string // labelled, but not in the responses
+}
+
+// Source is a [Result], or a value that wraps one.
+type Source interface{ Raw() *Result }
+
+// Raw returns the result itself.
+func (r *Result) Raw() *Result { return r }
+
+// Estimate draws from an audit what its way of sampling allows.
+func Estimate(a Audit) (*Result, error) {
+	r := &Result{audit: a, Rate: stats.Unknown(), Verdict: Open}
+	if err := r.count(); err != nil {
+		return nil, err
+	}
+	for _, s := range r.strata {
+		if !(0 <= s.Broken && s.Broken <= s.Reviewed && s.Reviewed <= s.Items && s.Items > 0 && s.Items <= responses.MaxCells) {
+			return nil, fmt.Errorf("%d broken of %d reviewed of %d items cannot be; give Items, or the responses as Of, and counts with Broken ≤ Reviewed ≤ Items", s.Broken, s.Reviewed, s.Items)
+		}
+		r.Items, r.Reviewed, r.Broken = r.Items+s.Items, r.Reviewed+s.Reviewed, r.Broken+s.Broken
+	}
+	if err := r.checkSampling(); err != nil {
+		return nil, err
+	}
+	r.Floor = float64(r.Broken) / float64(r.Items)
+	most := float64(r.Items-r.Reviewed+r.Broken) / float64(r.Items)
+	if r.Reviewed == r.Items || r.Reviewed > 0 && !r.floorOnly() {
+		r.Rate = r.rate()
+		r.Rate.Interval = r.Rate.Within(r.Floor, most)
+	}
+	switch {
+	case r.Floor >= Bar || r.Rate.Low >= Bar:
+		r.Verdict = Over
+	case r.Rate.High < Bar:
+		r.Verdict = Under
+	}
+	return r, nil
+}
+
+func (r *Result) floorOnly() bool {
+	return r.audit.Sampling == Targeted || r.audit.Sampling == Reported
+}
+
+func (r *Result) checkSampling() error {
+	switch sampling := r.audit.Sampling; {
+	case sampling == "" && (r.Reviewed == 0 || r.Reviewed == r.Items):
+	case !slices.Contains([]Sampling{Random, Stratified, Targeted, Reported}, sampling):
+		return fmt.Errorf(`the audit's Sampling is %q; say how the items were chosen: "random", "stratified", "targeted" or "reported"`, sampling)
+	case (sampling == Stratified) != (r.audit.By != "" || r.audit.Strata != nil):
+		return errors.New(`a Sampling of "stratified" goes with By, for labels, or Strata, for counts; give both or neither`)
+	}
+	for _, s := range r.strata {
+		if s.Reviewed == 0 && r.Reviewed > 0 {
+			return fmt.Errorf(`no item of stratum %q was reviewed; review some, or call the Sampling "targeted" to get a floor`, s.Name)
+		}
+	}
+	return nil
+}
+
+func (r *Result) rate() stats.Value {
+	if len(r.strata) == 1 {
+		return r.strata[0].rate()
+	}
+	weights := table.Each(r.strata, func(s Counts) float64 { return float64(s.Items) / float64(r.Items) })
+	return stats.WeightedSum(weights, table.Each(r.strata, Counts.rate)...)
+}
+
+func (c Counts) rate() stats.Value { return stats.Hypergeometric(c.Broken, c.Reviewed, c.Items) }
+
+func (r *Result) count() error {
+	a := r.audit
+	if a.Of != nil {
+		if a.Items != 0 && a.Items != a.Of.NumItems() {
+			return fmt.Errorf("the audit gives %d Items but its responses have %d; leave one of them out", a.Items, a.Of.NumItems())
+		}
+		a.Items = a.Of.NumItems()
+	}
+	hasCounts := a.Reviewed != 0 || a.Broken != 0
+	switch {
+	case a.Labels != nil && (hasCounts || a.Strata != nil), hasCounts && a.Strata != nil, a.By != "" && a.Labels == nil:
+		return errors.New("an audit is Labels (with By for strata), or Reviewed and Broken, or Strata; give one of the three")
+	case a.Labels != nil:
+		return r.countLabels(a)
+	case len(a.Strata) > 0:
+		r.strata = a.Strata
+	case a.Sampling == Reported && a.Reviewed == 0:
+		r.strata = []Counts{{Items: a.Items, Reviewed: a.Broken, Broken: a.Broken}}
+	default:
+		r.strata = []Counts{{Items: a.Items, Reviewed: a.Reviewed, Broken: a.Broken}}
+	}
+	return nil
+}
+
+func (r *Result) countLabels(a Audit) error {
+	ids, err := need.Column(a.Labels, responses.ItemColumn, "the item reviewed")
+	if err != nil {
+		return err
+	}
+	broken, err := need.Flags(a.Labels, cmp.Or(a.Column, "broken"), "true or false for each item reviewed")
+	if err != nil {
+		return err
+	}
+	stratumOf, strata, err := a.strataOf()
+	if err != nil {
+		return err
+	}
+	r.reviewed = map[string]bool{}
+	for row, id := range ids.Texts() {
+		if math.IsNaN(broken[row]) {
+			continue
+		}
+		if r.reviewed[id] || id == "" {
+			return fmt.Errorf("row %d: item %q is unnamed or labelled twice; keep one label for each item", row+1, id)
+		}
+		s := strata[""]
+		if a.Of != nil {
+			stratum, ok := stratumOf[id]
+			if !ok {
+				r.foreign = append(r.foreign, id)
+				continue
+			}
+			s = strata[stratum]
+		}
+		r.reviewed[id] = true
+		s.Reviewed++
+		if broken[row] == 1 {
+			s.Broken++
+			r.Flawed = append(r.Flawed, id)
+		}
+	}
+	if len(r.foreign) > 0 && len(r.reviewed) == 0 {
+		return fmt.Errorf("none of the labelled items is in the responses: %w", words.NotFound(responses.ItemColumn, r.foreign[0], a.Of.ItemIDs()))
+	}
+	for _, name := range slices.Sorted(maps.Keys(strata)) {
+		r.strata = append(r.strata, *strata[name])
+	}
+	return nil
+}
+
+// strataOf returns each item's stratum, and the strata with their sizes.
+func (a Audit) strataOf() (ofItem map[string]string, strata map[string]*Counts, err error) {
+	switch {
+	case a.By == "" && a.Of == nil:
+		return nil, map[string]*Counts{"": {Items: a.Items}}, nil
+	case a.Of == nil:
+		return nil, nil, errors.New("strata by a column need the whole set; give the responses as Of")
+	case a.By != "":
+		if _, err := need.Metadata(a.Of.ItemTable(), a.By, "the strata"); err != nil {
+			return nil, nil, err
+		}
+	}
+	ofItem, strata = map[string]string{}, map[string]*Counts{}
+	ids := a.Of.ItemIDs()
+	for item, name := range need.Texts(a.Of.ItemTable(), a.By) {
+		ofItem[ids[item]] = name
+		strata[name] = cmp.Or(strata[name], &Counts{Name: name})
+		strata[name].Items++
+	}
+	return ofItem, strata, nil
+}
+
+// Needed returns the size of a random sample that would settle the verdict 80%
+// of the time, if the broken share were as given:
+//
+//	n = n₀/(1 + (n₀-1)/N),  n₀ = ((z·√(b(1-b)) + 0.84·√(p(1-p)))/d)² + 1/d
+//
+// where b is the bar, d its distance from p, and 1/d allows for the exact test.
+func (r *Result) Needed(share float64) int {
+	const z80 = 0.8416
+	d := math.Abs(share - Bar)
+	n := math.Pow((stats.Z*math.Sqrt(Bar*(1-Bar))+z80*math.Sqrt(share*(1-share)))/d, 2) + 1/d
+	if math.IsInf(n, 0) {
+		return r.Items
+	}
+	return min(r.Items, int(math.Ceil(n/(1+(n-1)/float64(r.Items)))))
+}

@@ -1,0 +1,103 @@
+package defects
+
+import (
+	"fmt"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/describe"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/show"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Report presents the result.
+func (r *Result) Report() *report.Report {
+	out := &report.Report{
+		Analysis: "defects",
+		Finding:  r.finding(),
+		Figures: []report.Figure{
+			show.Figure("rate", "Broken share", r.Rate, r.Reviewed, table.Percent),
+			{Name: "floor", Label: "Share known to be broken", Estimate: r.Floor, N: r.Items, Style: table.Percent},
+			report.Count("reviewed", "Items reviewed", r.Reviewed),
+			report.Count("broken", "Items found broken", r.Broken),
+		},
+		Charts:   []*chart.Chart{r.chart()},
+		Warnings: r.warnings(),
+		Method:   "The floor is the items found broken over all items. A random sample gives an estimate with an exact hypergeometric interval; strata are weighted by size, and their intervals combined. The 20% bar is Epoch AI's.",
+		Data:     "an audit's counts",
+	}
+	if m := r.audit.Of; m != nil {
+		out.Data = m.Label()
+	}
+	if len(r.strata) > 1 {
+		out.Tables = append(out.Tables, report.Table{Name: "strata", Rows: show.Table([]table.Column{
+			column.Texts("stratum", r.strata, func(c Counts) string { return c.Name }),
+			column.Integers("items", r.strata, func(c Counts) int { return c.Items }),
+			column.Integers("reviewed", r.strata, func(c Counts) int { return c.Reviewed }),
+			column.Integers("broken", r.strata, func(c Counts) int { return c.Broken }),
+		}, "rate", table.Percent, r.strata, Counts.rate)})
+	}
+	if r.Verdict == Open {
+		shares := []float64{0.05, 0.1, 0.15, 0.25, 0.3, 0.4}
+		out.Tables = append(out.Tables, report.Table{Name: "plan", Title: "Size of a random sample that would settle it 80% of the time", Rows: table.Of(
+			table.Numbers("if_broken", shares).As(table.Percent), column.Integers("sample", shares, r.Needed),
+		)})
+	}
+	return out
+}
+
+func (r *Result) finding() string {
+	bar := map[Verdict]string{Under: "under the 20% bar", Over: "at or over the 20% bar", Open: "which leaves open whether they reach the 20% bar"}[r.Verdict]
+	items, floor := words.Count(r.Items, "item"), table.Percent.Format(r.Floor)
+	switch {
+	case r.Reviewed == 0:
+		return fmt.Sprintf("None of the %s has been reviewed. If a tenth were broken, a random sample of %d would usually show the share to be under the 20%% bar.", items, r.Needed(0.1))
+	case r.Reviewed == r.Items:
+		return fmt.Sprintf("Of all %s, %s (%s) %s broken, %s.", items, words.Int(r.Broken), floor, words.Agree(r.Broken, "is", "are"), bar)
+	case r.Rate.Known():
+		return fmt.Sprintf("By a %s sample of %s, %s of the %s are broken, %s.", r.audit.Sampling, words.Int(r.Reviewed), show.Range(r.Rate, table.Percent), items, bar)
+	}
+	return fmt.Sprintf("At least %s of the %s are broken, %s. That is a floor and no estimate, since the items were %s, not drawn at random.", floor, items, bar, r.audit.Sampling)
+}
+
+func (r *Result) warnings() []string {
+	var warnings []string
+	if r.Reviewed > 0 {
+		warnings = append(warnings, "The labels are taken as right; Agreement measures how far reviewers agree.")
+	}
+	if len(r.foreign) > 0 {
+		warnings = append(warnings, fmt.Sprintf("Labels for items that are not in the set are left out: %s.", words.List(r.foreign, 2)))
+	}
+	if r.audit.Of == nil {
+		return warnings
+	}
+	least := r.Floor
+	if r.Rate.Known() {
+		least = r.Rate.Low
+	}
+	if best := describe.BestScore(r.audit.Of); best.Estimate > 1-least+1e-12 {
+		warnings = append(warnings, fmt.Sprintf("The best score, %s, is above the %s of items that can be sound, so it includes passes on broken ones. If those reject sound work, suspect a leak or cheating.",
+			best.Value(), table.Percent.Format(1-least)))
+	}
+	return warnings
+}
+
+func (r *Result) chart() *chart.Chart {
+	f := show.Forest{
+		Title: "The broken share against the bar", Axis: "Share of items", Style: table.Percent, Simulated: r.audit.Of != nil && r.audit.Of.Simulated(),
+		Caption: "Lines are 95% intervals.", Rules: []chart.Rule{{Name: "The 20% bar", At: Bar, Vertical: true, Colour: chart.Muted}},
+		Rows: []show.Row{{Name: "Whole set", Value: r.Rate, Marked: true}},
+	}
+	if !r.Rate.Known() {
+		f.Caption = "The line runs from the floor to the share if every unreviewed item were broken. The truth may lie anywhere on it."
+		f.Rows[0].Value = stats.Value{Estimate: r.Floor, Interval: stats.Interval{Low: r.Floor, High: r.Floor + 1 - float64(r.Reviewed)/float64(r.Items)}}
+	} else if len(r.strata) > 1 {
+		f.Rows = append(f.Rows, table.Each(r.strata, func(c Counts) show.Row { return show.Row{Name: c.Name, Value: c.rate()} })...)
+	}
+	c := f.Chart()
+	c.Rules = append(c.Rules, chart.Rule{Vertical: true, Colour: chart.Muted})
+	return c
+}

@@ -1,0 +1,216 @@
+package describe
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/assay-kernel/assay/stdlib/dimensions"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/internal/need"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// StaleDays is how long a board may go without a new system.
+const StaleDays = 180
+
+// A hole has at most this share of the passes expected.
+const holeShare = 0.1
+
+// Hole is a cluster on which a system fails far more than its other results allow.
+type Hole struct {
+	System, Cluster  string
+	Items            int
+	Solved, Expected float64
+	PValue           float64 // unadjusted
+}
+
+// Anomalies is what looks wrong with the runs themselves.
+type Anomalies struct {
+	Holes      []Hole   // the least likely first
+	AtZero     []string // systems that solve nothing, where the median one solves a fifth or more
+	Assisted   []string // systems with several attempts at an item, or another model to fall back on
+	NearCopies []dimensions.NearCopy
+	Newest     time.Time // the latest system's date; zero if unknown
+	Stale      bool
+
+	clusters int
+	sought   bool
+	m        *responses.Responses
+}
+
+// Copies is the outcome of [dimensions.FindNearCopies], which needs more data
+// than the other checks and so may not have been made.
+type Copies struct {
+	Found  []dimensions.NearCopy
+	Sought bool
+}
+
+// Anomalies looks for broken runs, and reads what the metadata say of fallback
+// attempts. It lists the near-copies given. The board is stale if its newest
+// system is over [StaleDays] older than the date asOf, which may be empty.
+func (s *Summary) Anomalies(copies Copies, asOf string) (*Anomalies, error) {
+	today, err := time.Parse(time.DateOnly, asOf)
+	if err != nil && asOf != "" {
+		return nil, fmt.Errorf("AsOf is %q; write a date as 2026-10-01", asOf)
+	}
+	m := s.m
+	a := &Anomalies{NearCopies: copies.Found, sought: copies.Sought, m: m}
+	a.findHoles()
+	names, ranking := m.SystemIDs(), m.Ranking()
+	attempts, fallbacks := need.Texts(m.SystemTable(), "attempts"), need.Texts(m.SystemTable(), "fallback")
+	dates, _ := m.SystemTable().Lookup("date")
+	var median float64
+	if len(ranking) > 0 {
+		median, _ = m.Score(ranking[len(ranking)/2])
+	}
+	for _, system := range ranking {
+		if score, items := m.Score(system); score == 0 && median >= 0.2 && items >= 20 {
+			a.AtZero = append(a.AtZero, names[system])
+		}
+		if !slices.Contains([]string{"", "1"}, attempts[system]) || !slices.Contains([]string{"", "0", "false", "no", "none"}, strings.ToLower(fallbacks[system])) {
+			a.Assisted = append(a.Assisted, names[system])
+		}
+		if date := dates.Time(system); date.After(a.Newest) {
+			a.Newest = date
+		}
+	}
+	a.Stale = !a.Newest.IsZero() && today.After(a.Newest.AddDate(0, 0, StaleDays))
+	return a, nil
+}
+
+// findHoles tests each system on each cluster against a Poisson count, which
+// varies more than a sum of passes does, with Bonferroni's correction.
+func (a *Anomalies) findHoles() {
+	ofItem, count := a.m.Clusters()
+	if a.clusters = count; count < 2 {
+		return
+	}
+	names, clusters, ranking := a.m.SystemIDs(), need.Texts(a.m.ItemTable(), responses.ClusterColumn), a.m.Ranking()
+	passes, tries := make([]float64, len(ofItem)), make([]float64, len(ofItem))
+	for _, system := range ranking {
+		for item, mean := range a.m.Means(system) {
+			if !math.IsNaN(mean) {
+				passes[item], tries[item] = passes[item]+mean, tries[item]+1
+			}
+		}
+	}
+	for _, system := range ranking {
+		means, holes := a.m.Means(system), make([]Hole, count)
+		for item, chance := range expectations(means, passes, tries) {
+			if h := &holes[ofItem[item]]; !math.IsNaN(chance) {
+				h.Cluster, h.Items, h.Solved, h.Expected = clusters[item], h.Items+1, h.Solved+means[item], h.Expected+chance
+			}
+		}
+		for _, h := range holes {
+			if h.Expected > 1 && h.Solved <= holeShare*h.Expected {
+				h.System, h.PValue = names[system], mathext.GammaIncRegComp(h.Solved+1, h.Expected)
+				if h.PValue*float64(count*len(ranking)) < stats.Alpha {
+					a.Holes = append(a.Holes, h)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(a.Holes, func(x, y Hole) int { return cmp.Compare(x.PValue, y.PValue) })
+}
+
+// expectations shifts the other systems' log odds on each item until they add
+// up to this system's total. An item that it did not run gets NaN.
+func expectations(means, passes, tries []float64) []float64 {
+	odds, chances, shift := make([]float64, len(means)), make([]float64, len(means)), 0.0
+	for item, mean := range means {
+		others := passes[item] - mean
+		odds[item] = math.Log((others + 0.5) / (tries[item] - 1 - others + 0.5))
+	}
+	for range 30 {
+		var excess, slope float64
+		for item, mean := range means {
+			if chances[item] = latent.Logistic(odds[item] + shift); !math.IsNaN(mean) {
+				excess, slope = excess+mean-chances[item], slope+chances[item]*(1-chances[item])
+			}
+		}
+		if math.Abs(excess) < 0.01 {
+			break
+		}
+		shift += max(-1, min(1, excess/slope))
+	}
+	return chances
+}
+
+// Broken names the systems whose runs look broken.
+func (a *Anomalies) Broken() []string {
+	return table.Texts("", append(table.Each(a.Holes, func(h Hole) string { return h.System }), a.AtZero...)).Levels()
+}
+
+// Report presents the anomalies.
+func (a *Anomalies) Report() *report.Report {
+	r := &report.Report{
+		Analysis: "anomalies",
+		Finding:  a.finding(),
+		Figures: []report.Figure{
+			report.Count("broken", "Systems whose runs look broken", len(a.Broken())),
+			report.Count("near_copies", "Near-copies of another system", len(a.NearCopies)),
+			report.Count("assisted", "Systems with several attempts or a fallback", len(a.Assisted)),
+		},
+		Method: fmt.Sprintf("A run looks broken if it solves nothing where the median system solves a fifth, or if on one cluster it has at most %g%% of the passes that its score and "+
+			"the other systems lead one to expect, beyond chance (Poisson test, Bonferroni's correction). Near-copies are found as in Dimensions. "+
+			"Attempts and fallbacks are read from the columns system.attempts and system.fallback.", 100*holeShare),
+		Data: a.m.Label(),
+	}
+	add := func(name, title string, columns ...table.Column) {
+		if columns[0].Len() > 0 {
+			r.Tables = append(r.Tables, report.Table{Name: name, Title: title, Rows: table.Of(columns...), Shown: 5})
+		}
+	}
+	add("holes", "Clusters on which a run looks broken",
+		column.Texts(responses.SystemColumn, a.Holes, func(h Hole) string { return h.System }),
+		column.Texts(responses.ClusterColumn, a.Holes, func(h Hole) string { return h.Cluster }),
+		column.Integers("items", a.Holes, func(h Hole) int { return h.Items }),
+		column.Numbers("score", a.Holes, func(h Hole) float64 { return h.Solved / float64(h.Items) }).As(table.Percent),
+		column.Numbers("expected", a.Holes, func(h Hole) float64 { return h.Expected / float64(h.Items) }).As(table.Percent),
+		column.Numbers("p_value", a.Holes, func(h Hole) float64 { return h.PValue }).As(table.PValue))
+	add("near_copies", "Near-copies",
+		column.Texts(responses.SystemColumn, a.NearCopies, func(c dimensions.NearCopy) string { return c.System }),
+		column.Texts("of", a.NearCopies, func(c dimensions.NearCopy) string { return c.Of }),
+		column.Numbers("correlation", a.NearCopies, func(c dimensions.NearCopy) float64 { return c.Correlation }))
+	add("assisted", "Several attempts, or a fallback", table.Texts(responses.SystemColumn, a.Assisted))
+	if !a.sought {
+		r.Figures[1].Estimate = math.NaN()
+		r.Warnings = append(r.Warnings, "There are too few systems or items to look for near-copies.")
+	}
+	if a.clusters < 2 {
+		r.Warnings = append(r.Warnings, "Without clusters, a run that broke on one repository cannot be found; "+need.Remedy(a.m.ItemTable(), responses.ClusterColumn)+".")
+	}
+	return r
+}
+
+func (a *Anomalies) finding() string {
+	var sentences []string
+	say := func(when bool, format string, values ...any) {
+		if when {
+			sentences = append(sentences, fmt.Sprintf(format, values...))
+		}
+	}
+	say(len(a.Broken()) == 0, "No run looks broken.")
+	if len(a.Holes) > 0 {
+		h := a.Holes[0]
+		say(true, "%s solves %.3g of the %s of %s, where about %.0f would be expected.", h.System, h.Solved, words.Count(h.Items, "item"), h.Cluster, h.Expected)
+		say(len(a.Holes) > 1, "The runs have %s like it.", words.Count(len(a.Holes)-1, "more hole"))
+	}
+	say(len(a.AtZero) > 0, "%s %s nothing at all.", words.List(a.AtZero, 3), words.Agree(len(a.AtZero), "solves", "solve"))
+	say(len(a.NearCopies) > 0, "%s much like another.", words.Count(len(a.NearCopies), "system")+words.Agree(len(a.NearCopies), " passes and fails", " pass and fail"))
+	say(len(a.Assisted) > 0, "%s had several attempts or a fallback.", words.Count(len(a.Assisted), "system"))
+	say(!a.Newest.IsZero(), "The newest system is from %s.", a.Newest.Format(time.DateOnly))
+	say(a.Stale, "That is over %d days old, so the board is stale.", StaleDays)
+	return strings.Join(sentences, " ")
+}

@@ -1,0 +1,127 @@
+package effects
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/show"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+func (r *Result) factors() []Factor { return []Factor{r.Model, r.Agent, r.Effort} }
+
+// Report presents the result.
+func (r *Result) Report() *report.Report {
+	out := &report.Report{
+		Analysis: "effects",
+		Finding:  r.finding(),
+		Warnings: r.warnings(),
+		Method: "Only set-ups that differ in one factor are compared, and systems with one set-up are averaged. A typical gap is the root mean square gap between two such, less the noise; n counts set-ups. " +
+			"Contrasts are t tests over items, flagged after Holm's correction. All hold for the levels tried, on items like these.",
+		Data: r.data,
+	}
+	gaps := show.Forest{Title: "How far each factor alone moves a score", Caption: "Lines are 95% intervals.", Axis: "Typical gap", Style: table.Spread, Simulated: r.simulated}
+	for _, f := range r.factors() {
+		out.Figures = append(out.Figures, show.Figure(f.Name, "Typical gap from the "+f.Name, f.Gap, f.Compared, table.Spread))
+		if f.Gap.Known() {
+			gaps.Rows = append(gaps.Rows, show.Row{Name: f.Name, Value: f.Gap})
+		}
+	}
+	if len(gaps.Rows) > 0 {
+		out.Charts = []*chart.Chart{gaps.Chart()}
+	}
+	if len(r.Contrasts) > 0 {
+		out.Tables = append(out.Tables, report.Table{Name: "contrasts", Title: "One level against another, all else the same", Rows: r.contrastTable()})
+	}
+	if len(r.Best) > 0 {
+		gain, luck := r.bestMeans()
+		out.Figures = append(out.Figures,
+			report.Figure{Name: "best_effort_gain", Label: "Best effort level over the mean level", Estimate: gain, N: len(r.Best), Style: table.Points},
+			report.Figure{Name: "best_effort_luck", Label: "Luck in that level's score, roughly", Estimate: luck, N: len(r.Best), Style: table.Points})
+		out.Tables = append(out.Tables, report.Table{Name: "best_effort", Title: "Each model's best effort level", Rows: r.bestTable(), Shown: 5})
+	}
+	return out
+}
+
+func (r *Result) bestMeans() (gain, luck float64) {
+	return stat.Mean(table.Each(r.Best, func(b BestEffort) float64 { return b.Gain }), nil), stat.Mean(table.Each(r.Best, func(b BestEffort) float64 { return b.Luck }), nil)
+}
+
+// Summary says in a sentence or two what can be separated, and what cannot.
+func (r *Result) Summary() string {
+	var moves, tangled, sentences []string
+	for _, f := range r.factors() {
+		switch {
+		case f.Gap.Known():
+			moves = append(moves, fmt.Sprintf("the %s by %s", f.Name, table.Spread.Format(f.Gap.Estimate)))
+		case f.Confounded():
+			tangled = append(tangled, "the "+f.Name)
+		}
+	}
+	if len(moves) > 0 {
+		sentences = append(sentences, fmt.Sprintf("Changing one recorded factor typically moves a score: %s.", words.List(moves, 3)))
+	}
+	if len(tangled) > 0 {
+		sentences = append(sentences, fmt.Sprintf("These data cannot separate %s, which never %s alone.", words.List(tangled, 3), words.Agree(len(tangled), "changes", "change")))
+	}
+	if len(sentences) == 0 {
+		return "The data record no two models, agents or effort levels, so there is nothing to separate."
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (r *Result) finding() string {
+	gain, _ := r.bestMeans()
+	if math.IsNaN(gain) {
+		return r.Summary()
+	}
+	return fmt.Sprintf("%s Showing only a model's best effort level adds %s to the mean of its levels.", r.Summary(), table.Spread.Format(gain))
+}
+
+func (r *Result) warnings() []string {
+	warnings := slices.Clone(r.caveats)
+	if r.unnamed > 0 {
+		warnings = append(warnings, fmt.Sprintf("Left out for want of a model: %s. In a file, that is the column system.model.", words.Count(r.unnamed, "system")))
+	}
+	for _, factor := range []int{agent, effort} {
+		if n := len(slices.DeleteFunc(slices.Clone(r.entries), func(e entry) bool { return e.setup[factor] != "" })); n > 0 {
+			warnings = append(warnings, fmt.Sprintf("The %s is not recorded for %s. The other gaps may include its effect; in a file, add the column system.%[1]s.",
+				factorNames[factor], words.Count(n, "system")))
+		}
+	}
+	return warnings
+}
+
+func (r *Result) contrastTable() *table.Table {
+	rows := r.Contrasts
+	return show.Table([]table.Column{
+		column.Texts("term", rows, func(c Contrast) string { return c.Factor }),
+		column.Texts("level", rows, func(c Contrast) string { return c.Level }),
+		column.Texts("against", rows, func(c Contrast) string { return c.Against }),
+	}, "difference", table.Points, rows, func(c Contrast) stats.Value { return c.Difference },
+		column.Integers("matches", rows, func(c Contrast) int { return c.Matches }),
+		column.Numbers("p_value", rows, func(c Contrast) float64 { return c.PValue }).As(table.PValue),
+		table.Bools("flagged", table.Each(rows, func(c Contrast) bool { return c.Adjusted < stats.Alpha })))
+}
+
+func (r *Result) bestTable() *table.Table {
+	rows := r.Best
+	return table.Of(
+		column.Texts("model", rows, func(b BestEffort) string { return b.Model }),
+		column.Texts("agent", rows, func(b BestEffort) string { return b.Agent }),
+		column.Texts("effort", rows, func(b BestEffort) string { return b.Effort }),
+		column.Integers("levels", rows, func(b BestEffort) int { return b.Levels }),
+		column.Numbers("score", rows, func(b BestEffort) float64 { return b.Score }).As(table.Percent),
+		column.Numbers("gain", rows, func(b BestEffort) float64 { return b.Gain }).As(table.Points),
+		column.Numbers("luck", rows, func(b BestEffort) float64 { return b.Luck }).As(table.Points),
+	)
+}
