@@ -9,10 +9,14 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/data"] = func() map[string]any {
 		return map[string]any{
-			"Load":     data.Load,
-			"Names":    data.Names,
-			"Open":     data.Open,
-			"TaskFile": data.TaskFile,
+			"IsEntry":   data.IsEntry,
+			"List":      data.List,
+			"Load":      data.Load,
+			"Names":     data.Names,
+			"Open":      data.Open,
+			"OpenTable": data.OpenTable,
+			"Pull":      data.Pull,
+			"TaskFile":  data.TaskFile,
 		}
 	}
 }

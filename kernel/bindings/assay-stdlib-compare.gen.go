@@ -9,13 +9,26 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/compare"] = func() map[string]any {
 		return map[string]any{
-			"Comparison":  (*stdlib_compare.Comparison)(nil),
-			"Differing":   (*stdlib_compare.Differing)(nil),
-			"Entry":       (*stdlib_compare.Entry)(nil),
-			"Leaderboard": (*stdlib_compare.Leaderboard)(nil),
-			"Pairs":       (*stdlib_compare.Pairs)(nil),
-			"Rank":        stdlib_compare.Rank,
-			"Systems":     stdlib_compare.Systems,
+			"Answer":        (*stdlib_compare.Answer)(nil),
+			"Comparability": (*stdlib_compare.Comparability)(nil),
+			"Comparable":    stdlib_compare.Comparable,
+			"Comparison":    (*stdlib_compare.Comparison)(nil),
+			"Detect":        stdlib_compare.Detect,
+			"Differing":     (*stdlib_compare.Differing)(nil),
+			"Entry":         (*stdlib_compare.Entry)(nil),
+			"Equivalence":   (*stdlib_compare.Equivalence)(nil),
+			"Groups":        (*stdlib_compare.Groups)(nil),
+			"Leaderboard":   (*stdlib_compare.Leaderboard)(nil),
+			"Pairs":         (*stdlib_compare.Pairs)(nil),
+			"Power":         (*stdlib_compare.Power)(nil),
+			"PowerOptions":  (*stdlib_compare.PowerOptions)(nil),
+			"Question":      (*stdlib_compare.Question)(nil),
+			"Rank":          stdlib_compare.Rank,
+			"SystemTries":   (*stdlib_compare.SystemTries)(nil),
+			"Systems":       stdlib_compare.Systems,
+			"Totals":        stdlib_compare.Totals,
+			"Tries":         (*stdlib_compare.Tries)(nil),
+			"Unpaired":      (*stdlib_compare.Unpaired)(nil),
 		}
 	}
 }

@@ -9,10 +9,13 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/describe"] = func() map[string]any {
 		return map[string]any{
+			"Anomalies":     (*stdlib_describe.Anomalies)(nil),
 			"BestScore":     stdlib_describe.BestScore,
 			"Conditions":    (*stdlib_describe.Conditions)(nil),
 			"Contradiction": (*stdlib_describe.Contradiction)(nil),
+			"Copies":        (*stdlib_describe.Copies)(nil),
 			"Fact":          (*stdlib_describe.Fact)(nil),
+			"Hole":          (*stdlib_describe.Hole)(nil),
 			"Summarise":     stdlib_describe.Summarise,
 			"Summary":       (*stdlib_describe.Summary)(nil),
 		}

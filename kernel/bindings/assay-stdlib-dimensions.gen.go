@@ -9,11 +9,12 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/dimensions"] = func() map[string]any {
 		return map[string]any{
-			"NearCopy": (*stdlib_dimensions.NearCopy)(nil),
-			"Options":  (*stdlib_dimensions.Options)(nil),
-			"Result":   (*stdlib_dimensions.Result)(nil),
-			"Step":     (*stdlib_dimensions.Step)(nil),
-			"Test":     stdlib_dimensions.Test,
+			"FindNearCopies": stdlib_dimensions.FindNearCopies,
+			"NearCopy":       (*stdlib_dimensions.NearCopy)(nil),
+			"Options":        (*stdlib_dimensions.Options)(nil),
+			"Result":         (*stdlib_dimensions.Result)(nil),
+			"Step":           (*stdlib_dimensions.Step)(nil),
+			"Test":           stdlib_dimensions.Test,
 		}
 	}
 }

@@ -12,6 +12,8 @@ func init() {
 			"Decode":     stdlib_formats.Decode,
 			"Options":    (*stdlib_formats.Options)(nil),
 			"Read":       stdlib_formats.Read,
+			"ReadFiles":  stdlib_formats.ReadFiles,
+			"ReadKeyed":  stdlib_formats.ReadKeyed,
 			"ReadTable":  stdlib_formats.ReadTable,
 			"Write":      stdlib_formats.Write,
 			"WriteTable": stdlib_formats.WriteTable,

@@ -12,6 +12,7 @@ func init() {
 			"Alpha":    (*stdlib_reliability.Alpha)(nil),
 			"Estimate": stdlib_reliability.Estimate,
 			"Result":   (*stdlib_reliability.Result)(nil),
+			"Variance": (*stdlib_reliability.Variance)(nil),
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/saturation"] = func() map[string]any {
 		return map[string]any{
+			"Dated":   (*stdlib_saturation.Dated)(nil),
+			"History": (*stdlib_saturation.History)(nil),
 			"Measure": stdlib_saturation.Measure,
 			"Result":  (*stdlib_saturation.Result)(nil),
 		}

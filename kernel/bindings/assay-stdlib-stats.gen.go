@@ -9,16 +9,28 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/stats"] = func() map[string]any {
 		return map[string]any{
+			"AllOf":             stdlib_stats.AllOf,
 			"BenjaminiHochberg": stdlib_stats.BenjaminiHochberg,
 			"ClopperPearson":    stdlib_stats.ClopperPearson,
 			"ClusteredMean":     stdlib_stats.ClusteredMean,
+			"CochranQ":          stdlib_stats.CochranQ,
 			"Estimate":          (*stdlib_stats.Estimate)(nil),
 			"Holm":              stdlib_stats.Holm,
+			"Hypergeometric":    stdlib_stats.Hypergeometric,
 			"Interval":          (*stdlib_stats.Interval)(nil),
 			"McNemar":           stdlib_stats.McNemar,
 			"Mean":              stdlib_stats.Mean,
+			"Quantile":          stdlib_stats.Quantile,
+			"Ranks":             stdlib_stats.Ranks,
+			"Rate":              stdlib_stats.Rate,
 			"ScoreInterval":     stdlib_stats.ScoreInterval,
+			"Slope":             stdlib_stats.Slope,
+			"Spearman":          stdlib_stats.Spearman,
 			"Tango":             stdlib_stats.Tango,
+			"TangoEffective":    stdlib_stats.TangoEffective,
+			"Unknown":           stdlib_stats.Unknown,
+			"Value":             (*stdlib_stats.Value)(nil),
+			"WeightedSum":       stdlib_stats.WeightedSum,
 		}
 	}
 }
