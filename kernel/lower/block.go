@@ -20,9 +20,7 @@ func (e *emitter) block(block *ssa.BasicBlock) {
 		e.poll()
 	}
 	for _, instruction := range e.inCompilerOrder(block) {
-		if !isMark(instruction) {
-			e.reach(instruction.Pos())
-		}
+		e.reach(instruction.Pos())
 		e.instruction(instruction)
 	}
 }

@@ -79,8 +79,12 @@ func (e *emitter) invoker(receiver reflect.Type, method *types.Func) native {
 	if !found || slot.Type.String() != signature.String() {
 		e.refuseStale(method)
 	}
+	replaced := standInMethods(name)
 	return func(in []reflect.Value) []reflect.Value {
 		held := in[0].Elem()
+		if standIn, found := replaced[held.Type()]; found {
+			return callWith(standIn, append([]reflect.Value{held}, in[1:]...))
+		}
 		for _, version := range []reflect.Value{table.latest(held), held} {
 			if found, ok := table.methods.Load(methodKey{version.Type(), name}); ok && found.(*declaredMethod).signature == signature {
 				return found.(*declaredMethod).function.Call(append([]reflect.Value{version}, in[1:]...))

@@ -51,6 +51,7 @@ type change struct {
 	queue        []*ssa.Function
 	commit, undo []func()
 	position     token.Pos // of the code being lowered
+	newVersions  bool
 }
 
 // NewProgram returns an empty program.

@@ -37,6 +37,17 @@ var standIns = map[string]any{
 	"(*sync.RWMutex).RUnlock": func(m *sync.RWMutex) { machine.Unlock(m.TryLock, m.Unlock, m.RUnlock) },
 }
 
+// standInMethods returns the stand-ins for a method, by the type of the receiver.
+func standInMethods(method string) map[reflect.Type]reflect.Value {
+	found := map[reflect.Type]reflect.Value{}
+	for name, standIn := range standIns {
+		if strings.HasSuffix(name, ")."+method) {
+			found[reflect.TypeOf(standIn).In(0)] = reflect.ValueOf(standIn)
+		}
+	}
+	return found
+}
+
 func logFatal(logger *log.Logger, message string) {
 	logger.Print(message)
 	machine.Fatal(errors.New("log.Fatal: " + strings.TrimSuffix(message, "\n")))

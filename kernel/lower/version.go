@@ -74,7 +74,9 @@ func (tt *typeTable) noteVersion(t types.Type, made reflect.Type) {
 		if tt.byShape[shape] == nil {
 			tt.byShape[shape] = &lineage{}
 		}
-		tt.byShape[shape].latest.Store(&made)
+		if earlier := tt.byShape[shape].latest.Swap(&made); earlier != nil && *earlier != made {
+			tt.program.change.newVersions = true
+		}
 		tt.lineages.Store(made, tt.byShape[shape])
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/assay-kernel/assay/kernel/session"
 )
 
-// stdoutOf returns what work prints.
+// stdoutOf returns what work prints, on either stream.
 func stdoutOf(t testing.TB, work func()) string {
 	t.Helper()
 	file, err := os.Create(filepath.Join(t.TempDir(), "stdout"))
@@ -18,9 +18,9 @@ func stdoutOf(t testing.TB, work func()) string {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	original := os.Stdout
-	os.Stdout = file
-	defer func() { os.Stdout = original }()
+	stdout, stderr := os.Stdout, os.Stderr
+	os.Stdout, os.Stderr = file, file
+	defer func() { os.Stdout, os.Stderr = stdout, stderr }()
 	work()
 	printed, err := os.ReadFile(file.Name())
 	if err != nil {

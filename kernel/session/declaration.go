@@ -139,8 +139,10 @@ func oneConstant(group *ast.GenDecl, i, j int) *ast.GenDecl {
 	}
 	from := group.Specs[explicit].(*ast.ValueSpec)
 	spec := &ast.ValueSpec{Names: group.Specs[i].(*ast.ValueSpec).Names[j : j+1], Type: from.Type}
-	if j < len(from.Values) {
-		spec.Values = from.Values[j : j+1]
+	// The last name takes any surplus values, for the checker to report.
+	spec.Values = from.Values[min(j, len(from.Values)):]
+	if j < len(group.Specs[i].(*ast.ValueSpec).Names)-1 {
+		spec.Values = spec.Values[:min(1, len(spec.Values))]
 	}
 	blank := &ast.ValueSpec{Names: []*ast.Ident{ast.NewIdent("_")}, Values: []ast.Expr{&ast.BasicLit{Kind: token.INT, Value: "0"}}}
 	return &ast.GenDecl{TokPos: spec.Pos(), Tok: token.CONST, Specs: append(slices.Repeat([]ast.Spec{blank}, i), spec)}

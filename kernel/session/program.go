@@ -27,7 +27,7 @@ func (u *unit) orderProgram() {
 	}
 	var calls, mains []ast.Stmt
 	for i, d := range u.own {
-		if _, isFunction := d.node.(*ast.FuncDecl); !isFunction {
+		if function, ok := d.node.(*ast.FuncDecl); !ok || function.Type.Params.NumFields()+function.Type.Results.NumFields() > 0 {
 			continue
 		}
 		switch d.key() {
@@ -43,9 +43,8 @@ func (u *unit) orderProgram() {
 	body.List = slices.Concat(body.List, calls, mains)
 }
 
-// callOf returns a call with no position, which therefore shows in no trace.
 func callOf(name *ast.Ident) ast.Stmt {
-	return &ast.ExprStmt{X: &ast.CallExpr{Fun: ast.NewIdent(name.Name)}}
+	return &ast.ExprStmt{X: &ast.CallExpr{Fun: &ast.Ident{NamePos: name.Pos(), Name: name.Name}, Lparen: name.Pos(), Rparen: name.Pos()}}
 }
 
 // orderVariables asks the checker for the order of initialisation. It leaves the

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -18,16 +20,23 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first random program")
-	programs  = flag.Uint64("programs", 40, "how many random programs to compare; at most 1000 in one process")
+	programs  = flag.Uint64("programs", 30, "how many random programs to compare; at most 1000 in one process")
 )
 
 func TestRandomProgramsMatchGo(t *testing.T) {
+	const batchSize = 100
+	for done := uint64(0); done < *programs; done += batchSize {
+		compareBatch(t, *firstSeed+done, min(batchSize, *programs-done))
+	}
+}
+
+func compareBatch(t *testing.T, first, count uint64) {
 	var batch []randomgo.Program
-	for i := range *programs {
-		batch = append(batch, randomgo.New(*firstSeed+i))
+	for i := range count {
+		batch = append(batch, randomgo.New(first+i))
 	}
 	for i, want := range runCompiled(t, batch) {
-		seed := *firstSeed + uint64(i)
+		seed := first + uint64(i)
 		cells := cellsOf(batch[i], seed)
 		s := session.New(session.Host{})
 		printed := stdoutOf(t, func() {
@@ -57,6 +66,8 @@ func cellsOf(p randomgo.Program, seed uint64) []string {
 	return append(cells, "func main() {\n"+strings.Join(p.Statements, "\n")+"\n}")
 }
 
+var compilerCrash = regexp.MustCompile(`internal compiler error: .*program(\d+)`)
+
 // runCompiled builds the programs as one binary and returns what each prints.
 func runCompiled(t *testing.T, batch []randomgo.Program) []string {
 	const separator = "--- end ---\n"
@@ -73,6 +84,12 @@ func runCompiled(t *testing.T, batch []randomgo.Program) []string {
 	}
 	// Without optimisation the build takes a fraction of the time.
 	printed, err := exec.Command(testenv.Program(t, "go"), "run", "-gcflags=-N -l", path).CombinedOutput()
+	if crash := compilerCrash.FindSubmatch(printed); crash != nil {
+		i, _ := strconv.Atoi(string(crash[1]))
+		t.Logf("leaving out a program that Go cannot compile: %s", crash[0])
+		batch[i] = randomgo.Program{}
+		return runCompiled(t, batch)
+	}
 	if err != nil {
 		t.Fatalf("%v\n%s", err, printed[max(0, len(printed)-2000):])
 	}

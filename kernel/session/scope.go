@@ -1,15 +1,11 @@
 package session
 
 import (
-	"fmt"
 	"go/ast"
-	"go/parser"
-	"go/token"
 	"go/types"
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/assay-kernel/assay/kernel/bindings"
 	"github.com/assay-kernel/assay/kernel/lower"
@@ -27,7 +23,6 @@ type checked struct {
 	// pending holds the variables to declare, by the name that each will have.
 	pending   map[string]*variable
 	variables map[types.Object]*variable
-	aliases   int
 }
 
 func (u *unit) newChecked() *checked {
@@ -152,99 +147,4 @@ func (c *checked) check() {
 			c.variables[object] = v
 		}
 	}
-}
-
-func (c *checked) declareVariables() *ast.File {
-	var source strings.Builder
-	source.WriteString("package main\n")
-	for _, name := range slices.Sorted(maps.Keys(c.pending)) {
-		v := c.pending[name]
-		if c.unit.pinned[v] {
-			fmt.Fprintf(&source, "var %s %s\n", name, c.alias(v.typ))
-		} else {
-			fmt.Fprintf(&source, "var %s %s\n", name, lower.Spell(v.typ, c.typeName))
-		}
-	}
-	file, err := parser.ParseFile(bindings.Fset, "", source.String(), parser.SkipObjectResolution)
-	if err != nil {
-		panic(fmt.Sprintf("session: %v in %s", err, &source))
-	}
-	return file
-}
-
-// typeName spells the cells' types by name, so that a variable gets the latest
-// version of each. Any other type goes in whole, under an alias.
-func (c *checked) typeName(t types.Type) string {
-	fromCells := false
-	visitNamed(t, func(*types.Named) { fromCells = true })
-	if !fromCells {
-		return c.alias(t)
-	}
-	named, ok := t.(*types.Named)
-	if !ok {
-		return ""
-	}
-	name := named.Obj().Name()
-	switch {
-	case isCellGlobal(named.Obj()) && c.provideType(name):
-	case isCellGlobal(named.Obj()) || named.TypeArgs().Len() == 0:
-		return c.alias(t)
-	default:
-		name = c.alias(named.Origin())
-	}
-	var arguments []string
-	for argument := range named.TypeArgs().Types() {
-		arguments = append(arguments, lower.Spell(argument, c.typeName))
-	}
-	if len(arguments) > 0 {
-		name += "[" + strings.Join(arguments, ", ") + "]"
-	}
-	return name
-}
-
-// provideType reports whether name is, or can be put, in scope as a type.
-func (c *checked) provideType(name string) bool {
-	if c.declared[name] {
-		return slices.ContainsFunc(c.unit.all(), func(d *declaration) bool { return d.key() == name && d.isType() })
-	}
-	if d := c.unit.declarations[name]; d == nil || !d.isType() || c.pending[name] != nil {
-		return false
-	}
-	c.provide(name)
-	return c.pkg.Scope().Lookup(name) != nil
-}
-
-func (c *checked) alias(t types.Type) string {
-	c.aliases++
-	name := fmt.Sprint(hidden, "type", c.aliases)
-	c.pkg.Scope().Insert(types.NewTypeName(token.NoPos, c.pkg, name, t))
-	return name
-}
-
-// visitNamed calls visit for each type declared in a cell that t is built from.
-func visitNamed(t types.Type, visit func(*types.Named)) {
-	lower.Spell(t, func(t types.Type) string {
-		named, ok := t.(*types.Named)
-		if !ok {
-			return ""
-		}
-		if isCellGlobal(named.Obj()) {
-			visit(named)
-		}
-		for argument := range named.TypeArgs().Types() {
-			visitNamed(argument, visit)
-		}
-		return named.Obj().Name()
-	})
-}
-
-// pinRedefined finds the variables whose type is no longer what its name means.
-// They keep the old type, and so their values.
-func (u *unit) pinRedefined(draft *checked) (found bool) {
-	for object, v := range draft.variables {
-		if !u.pinned[v] && !lower.SameShape(v.typ, object.Type()) {
-			u.pinned[v], found = true, true
-		}
-	}
-	return found
 }

@@ -81,6 +81,9 @@ func (s *Session) newUnit(parsed *cell, learnt *lessons) (*unit, []problem) {
 	u.own = declarationsOf(parsed.declarations, imported)
 	for _, d := range u.own {
 		u.taken[d.key()], u.changed[d.subject()] = true, true
+		if function, ok := d.node.(*ast.FuncDecl); ok && function.Body == nil {
+			problems = append(problems, problem{d.name.Pos(), "missing function body"})
+		}
 		if !slices.Contains(importNames, d.key()) {
 			imported = imported.without(d.key())
 		}
@@ -135,6 +138,9 @@ func (u *unit) attempt() (done bool, problems []problem) {
 	if len(final.problems) > 0 {
 		return false, u.blame(final.problems)
 	}
+	if problems := final.instantiationCycle(); len(problems) > 0 {
+		return false, u.blame(problems)
+	}
 	return u.link(final)
 }
 
@@ -177,6 +183,13 @@ func (u *unit) link(final *checked) (done bool, problems []problem) {
 		return false, []problem{{refusal.Position, refusal.Reason}}
 	}
 	u.run = run
+	if program := u.program; program.NeedsUpgrade() {
+		roots := u.addresses()
+		u.run = func() {
+			program.Upgrade(roots)
+			run()
+		}
+	}
 	u.commit(final)
 	return true, nil
 }

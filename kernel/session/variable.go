@@ -36,6 +36,14 @@ func (v *variable) address(want reflect.Type) reflect.Value {
 	return v.pointer
 }
 
+func (s *Session) addresses() []reflect.Value {
+	var pointers []reflect.Value
+	for _, v := range s.variables {
+		pointers = append(pointers, v.pointer)
+	}
+	return pointers
+}
+
 func (s *Session) newVariable(name string, t types.Type) *variable {
 	s.serial++
 	return &variable{name: name, serial: s.serial, typ: t}

@@ -18,7 +18,7 @@ type goroutine struct {
 func currentGoroutine() *goroutine
 
 // maxStack stays clear of the runtime's limit, which ends the process.
-const maxStack = 400 << 20
+const maxStack = 490 << 20
 
 var errStackOverflow = errors.New("stack overflow: the recursion is endless, or too deep for a cell")
 
