@@ -24,6 +24,10 @@ func (e *emitter) builtinExpression(call *ssa.Call, name string) bool {
 			e.emit("%s = %s(%s)", e.output(call), name, arguments[0])
 		}
 	case "append":
+		if arguments[0].typ == arguments[1].typ {
+			e.emit("%s = append(%s...)", e.output(call), join(arguments))
+			break
+		}
 		e.compute(call, arguments, func(in []reflect.Value) reflect.Value { return reflect.AppendSlice(in[0], bytesOf(in[1])) })
 	case "min", "max":
 		e.compute(call, arguments, func(in []reflect.Value) reflect.Value { return extreme(in, name == "max") })

@@ -13,7 +13,12 @@ import (
 
 func (e *emitter) slice(op *ssa.Slice) {
 	if _, isArray := op.X.Type().Underlying().(*types.Pointer); isArray {
-		e.place(op.X) // for its check
+		array := e.place(op.X)
+		// This is how every list of variadic arguments is made.
+		if op.Low == nil && op.High == nil && e.output(op).typ.Name() == "" {
+			e.emit("%s = %s[:]", e.output(op), array)
+			return
+		}
 	}
 	inputs := e.operands(op.X)
 	for _, bound := range []ssa.Value{op.Low, op.High, op.Max} {

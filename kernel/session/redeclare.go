@@ -70,7 +70,7 @@ func (c *checked) provideType(name string) bool {
 	if c.declared[name] {
 		return slices.ContainsFunc(c.unit.all(), func(d *declaration) bool { return d.key() == name && d.isType() })
 	}
-	if d := c.unit.declarations[name]; d == nil || !d.isType() || c.pending[name] != nil {
+	if d := c.unit.declarations[name]; d == nil || !d.isType() || c.unit.variables[name] != nil {
 		return false
 	}
 	c.provide(name)

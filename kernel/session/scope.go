@@ -80,7 +80,8 @@ func (u *unit) checkFinal(draft *checked, used map[string]*variable) *checked {
 func (c *checked) provideForDeclarations(defined []*variable) {
 	for _, d := range c.unit.all() {
 		for name := range d.mentions {
-			if d.imports[name] != nil {
+			hiddenType := c.unit.declarations[name] != nil && c.unit.declarations[name].isType() && c.unit.variables[name] == nil
+			if d.imports[name] != nil || c.declared[name] || hiddenType {
 				continue
 			}
 			i := slices.IndexFunc(defined, func(v *variable) bool { return v.name == name })

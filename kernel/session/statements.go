@@ -42,7 +42,7 @@ func (u *unit) finalExpression() *ast.ExprStmt {
 
 // defineVariables gives each of the cell's top-level variables its storage: that
 // of its predecessor if the type is the same, so that earlier code sees it.
-func (u *unit) defineVariables(draft *checked) (locals map[types.Object]*variable, problems []problem) {
+func (u *unit) defineVariables(draft *checked) map[types.Object]*variable {
 	scope := draft.info.Scopes[u.cell.statements.Decls[0].(*ast.FuncDecl).Type]
 	var objects []types.Object
 	for _, name := range scope.Names() {
@@ -51,11 +51,8 @@ func (u *unit) defineVariables(draft *checked) (locals map[types.Object]*variabl
 	order := u.definitionOrder()
 	slices.SortFunc(objects, func(a, b types.Object) int { return order[a.Pos()] - order[b.Pos()] })
 
-	locals = map[types.Object]*variable{}
+	locals := map[types.Object]*variable{}
 	for _, object := range objects {
-		if slices.ContainsFunc(u.own, func(d *declaration) bool { return d.key() == object.Name() }) {
-			problems = append(problems, problem{object.Pos(), object.Name() + " redeclared in this cell"})
-		}
 		v := u.variables[object.Name()]
 		earlier, _ := draft.pkg.Scope().Lookup(object.Name()).(*types.Var)
 		if earlier == nil || !types.Identical(earlier.Type(), object.Type()) {
@@ -63,7 +60,7 @@ func (u *unit) defineVariables(draft *checked) (locals map[types.Object]*variabl
 		}
 		locals[object], u.defined = v, append(u.defined, v)
 	}
-	return locals, problems
+	return locals
 }
 
 // definitionOrder numbers the identifiers in the order of the statements, which

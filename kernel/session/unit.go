@@ -130,9 +130,9 @@ func (u *unit) attempt() (done bool, problems []problem) {
 	if problems := u.draftProblems(draft); len(problems) > 0 {
 		return false, u.blame(problems)
 	}
-	locals, problems := u.defineVariables(draft)
-	if len(problems) > 0 || u.noteRetyped() {
-		return false, problems
+	locals := u.defineVariables(draft)
+	if u.noteRetyped() {
+		return false, nil
 	}
 	final := u.checkFinal(draft, u.rewriteStatements(draft, locals))
 	if len(final.problems) > 0 {
@@ -161,10 +161,11 @@ func (u *unit) blame(problems []problem) []problem {
 	return problems
 }
 
-// noteRetyped reports whether a new variable disturbs more declarations.
+// noteRetyped reports whether a new variable disturbs more declarations. One that
+// only hides a function or type, as in mean := mean(xs), leaves its users alone.
 func (u *unit) noteRetyped() (more bool) {
 	for _, v := range u.defined {
-		if u.variables[v.name] != v {
+		if earlier := u.variables[v.name]; earlier != v && (earlier != nil || u.declarations[v.name] == nil) {
 			u.changed[v.name] = true
 		}
 	}

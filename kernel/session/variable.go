@@ -62,7 +62,6 @@ func (s *Session) keepVariables(u *unit) {
 		}
 		s.variables[v.name] = v
 		s.imports = s.imports.without(v.name)
-		delete(s.declarations, v.name)
 	}
 	if len(reverted) > 0 {
 		// An empty cell has no errors of its own: what fails is set aside.

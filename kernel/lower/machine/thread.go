@@ -17,8 +17,9 @@ type goroutine struct {
 
 func currentGoroutine() *goroutine
 
-// maxStack stays clear of the runtime's limit, which ends the process.
-const maxStack = 490 << 20
+// maxStack allows some 35,000 nested calls. Stacks grow by doubling, so any more
+// would make an endless recursion take a gigabyte before it failed.
+const maxStack = 245 << 20
 
 var errStackOverflow = errors.New("stack overflow: the recursion is endless, or too deep for a cell")
 
