@@ -9,7 +9,9 @@ import (
 	gonum_optimize "gonum.org/v1/gonum/optimize"
 	gonum_stat "gonum.org/v1/gonum/stat"
 	gonum_stat_combin "gonum.org/v1/gonum/stat/combin"
+	gonum_stat_distmv "gonum.org/v1/gonum/stat/distmv"
 	gonum_stat_distuv "gonum.org/v1/gonum/stat/distuv"
+	gonum_stat_sampleuv "gonum.org/v1/gonum/stat/sampleuv"
 	plot "gonum.org/v1/plot"
 	plot_font "gonum.org/v1/plot/font"
 	plot_palette "gonum.org/v1/plot/palette"
@@ -384,6 +386,37 @@ func init() {
 			"SubFor":                  gonum_stat_combin.SubFor,
 		}
 	}
+	compiled["gonum.org/v1/gonum/stat/distmv"] = func() map[string]any {
+		return map[string]any{
+			"Bhattacharyya":           (*gonum_stat_distmv.Bhattacharyya)(nil),
+			"CrossEntropy":            (*gonum_stat_distmv.CrossEntropy)(nil),
+			"Dirichlet":               (*gonum_stat_distmv.Dirichlet)(nil),
+			"EigenSym":                (*gonum_stat_distmv.EigenSym)(nil),
+			"Hellinger":               (*gonum_stat_distmv.Hellinger)(nil),
+			"KullbackLeibler":         (*gonum_stat_distmv.KullbackLeibler)(nil),
+			"LogProber":               (*gonum_stat_distmv.LogProber)(nil),
+			"NewDirichlet":            gonum_stat_distmv.NewDirichlet,
+			"NewNormal":               gonum_stat_distmv.NewNormal,
+			"NewNormalChol":           gonum_stat_distmv.NewNormalChol,
+			"NewNormalPrecision":      gonum_stat_distmv.NewNormalPrecision,
+			"NewPositivePartEigenSym": gonum_stat_distmv.NewPositivePartEigenSym,
+			"NewStudentsT":            gonum_stat_distmv.NewStudentsT,
+			"NewUniform":              gonum_stat_distmv.NewUniform,
+			"NewUnitUniform":          gonum_stat_distmv.NewUnitUniform,
+			"Normal":                  (*gonum_stat_distmv.Normal)(nil),
+			"NormalLogProb":           gonum_stat_distmv.NormalLogProb,
+			"NormalRand":              gonum_stat_distmv.NormalRand,
+			"NormalRandCov":           gonum_stat_distmv.NormalRandCov,
+			"PositivePartEigenSym":    (*gonum_stat_distmv.PositivePartEigenSym)(nil),
+			"Quantiler":               (*gonum_stat_distmv.Quantiler)(nil),
+			"RandLogProber":           (*gonum_stat_distmv.RandLogProber)(nil),
+			"Rander":                  (*gonum_stat_distmv.Rander)(nil),
+			"Renyi":                   (*gonum_stat_distmv.Renyi)(nil),
+			"StudentsT":               (*gonum_stat_distmv.StudentsT)(nil),
+			"Uniform":                 (*gonum_stat_distmv.Uniform)(nil),
+			"Wasserstein":             (*gonum_stat_distmv.Wasserstein)(nil),
+		}
+	}
 	compiled["gonum.org/v1/gonum/stat/distuv"] = func() map[string]any {
 		return map[string]any{
 			"AlphaStable":     (*gonum_stat_distuv.AlphaStable)(nil),
@@ -421,6 +454,23 @@ func init() {
 			"UnitNormal":      &gonum_stat_distuv.UnitNormal,
 			"UnitUniform":     &gonum_stat_distuv.UnitUniform,
 			"Weibull":         (*gonum_stat_distuv.Weibull)(nil),
+		}
+	}
+	compiled["gonum.org/v1/gonum/stat/sampleuv"] = func() map[string]any {
+		return map[string]any{
+			"ErrRejection":          &gonum_stat_sampleuv.ErrRejection,
+			"IIDer":                 (*gonum_stat_sampleuv.IIDer)(nil),
+			"Importance":            (*gonum_stat_sampleuv.Importance)(nil),
+			"LatinHypercube":        (*gonum_stat_sampleuv.LatinHypercube)(nil),
+			"MHProposal":            (*gonum_stat_sampleuv.MHProposal)(nil),
+			"MetropolisHastings":    (*gonum_stat_sampleuv.MetropolisHastings)(nil),
+			"NewWeighted":           gonum_stat_sampleuv.NewWeighted,
+			"Rejection":             (*gonum_stat_sampleuv.Rejection)(nil),
+			"SampleUniformWeighted": (*gonum_stat_sampleuv.SampleUniformWeighted)(nil),
+			"Sampler":               (*gonum_stat_sampleuv.Sampler)(nil),
+			"Weighted":              (*gonum_stat_sampleuv.Weighted)(nil),
+			"WeightedSampler":       (*gonum_stat_sampleuv.WeightedSampler)(nil),
+			"WithoutReplacement":    gonum_stat_sampleuv.WithoutReplacement,
 		}
 	}
 	compiled["gonum.org/v1/plot"] = func() map[string]any {

@@ -8,6 +8,7 @@ import (
 	bufio "bufio"
 	bytes "bytes"
 	compress_gzip "compress/gzip"
+	compress_zlib "compress/zlib"
 	container_heap "container/heap"
 	container_list "container/list"
 	container_ring "container/ring"
@@ -30,6 +31,7 @@ import (
 	hash_crc32 "hash/crc32"
 	hash_fnv "hash/fnv"
 	html "html"
+	html_template "html/template"
 	image "image"
 	image_color "image/color"
 	image_color_palette "image/color/palette"
@@ -41,6 +43,7 @@ import (
 	io_fs "io/fs"
 	io_ioutil "io/ioutil"
 	log "log"
+	log_slog "log/slog"
 	math "math"
 	math_big "math/big"
 	math_bits "math/bits"
@@ -214,6 +217,20 @@ func init() {
 			"NewWriterLevel": compress_gzip.NewWriterLevel,
 			"Reader":         (*compress_gzip.Reader)(nil),
 			"Writer":         (*compress_gzip.Writer)(nil),
+		}
+	}
+	compiled["compress/zlib"] = func() map[string]any {
+		return map[string]any{
+			"ErrChecksum":        &compress_zlib.ErrChecksum,
+			"ErrDictionary":      &compress_zlib.ErrDictionary,
+			"ErrHeader":          &compress_zlib.ErrHeader,
+			"NewReader":          compress_zlib.NewReader,
+			"NewReaderDict":      compress_zlib.NewReaderDict,
+			"NewWriter":          compress_zlib.NewWriter,
+			"NewWriterLevel":     compress_zlib.NewWriterLevel,
+			"NewWriterLevelDict": compress_zlib.NewWriterLevelDict,
+			"Resetter":           (*compress_zlib.Resetter)(nil),
+			"Writer":             (*compress_zlib.Writer)(nil),
 		}
 	}
 	compiled["container/heap"] = func() map[string]any {
@@ -522,6 +539,34 @@ func init() {
 			"UnescapeString": html.UnescapeString,
 		}
 	}
+	compiled["html/template"] = func() map[string]any {
+		return map[string]any{
+			"CSS":              (*html_template.CSS)(nil),
+			"Error":            (*html_template.Error)(nil),
+			"ErrorCode":        (*html_template.ErrorCode)(nil),
+			"FuncMap":          (*html_template.FuncMap)(nil),
+			"HTML":             (*html_template.HTML)(nil),
+			"HTMLAttr":         (*html_template.HTMLAttr)(nil),
+			"HTMLEscape":       html_template.HTMLEscape,
+			"HTMLEscapeString": html_template.HTMLEscapeString,
+			"HTMLEscaper":      html_template.HTMLEscaper,
+			"IsTrue":           html_template.IsTrue,
+			"JS":               (*html_template.JS)(nil),
+			"JSEscape":         html_template.JSEscape,
+			"JSEscapeString":   html_template.JSEscapeString,
+			"JSEscaper":        html_template.JSEscaper,
+			"JSStr":            (*html_template.JSStr)(nil),
+			"Must":             html_template.Must,
+			"New":              html_template.New,
+			"ParseFS":          html_template.ParseFS,
+			"ParseFiles":       html_template.ParseFiles,
+			"ParseGlob":        html_template.ParseGlob,
+			"Srcset":           (*html_template.Srcset)(nil),
+			"Template":         (*html_template.Template)(nil),
+			"URL":              (*html_template.URL)(nil),
+			"URLQueryEscaper":  html_template.URLQueryEscaper,
+		}
+	}
 	compiled["image"] = func() map[string]any {
 		return map[string]any{
 			"Alpha":               (*image.Alpha)(nil),
@@ -785,6 +830,67 @@ func init() {
 			"SetOutput": log.SetOutput,
 			"SetPrefix": log.SetPrefix,
 			"Writer":    log.Writer,
+		}
+	}
+	compiled["log/slog"] = func() map[string]any {
+		return map[string]any{
+			"Any":               log_slog.Any,
+			"AnyValue":          log_slog.AnyValue,
+			"Attr":              (*log_slog.Attr)(nil),
+			"Bool":              log_slog.Bool,
+			"BoolValue":         log_slog.BoolValue,
+			"Debug":             log_slog.Debug,
+			"DebugContext":      log_slog.DebugContext,
+			"Default":           log_slog.Default,
+			"DiscardHandler":    &log_slog.DiscardHandler,
+			"Duration":          log_slog.Duration,
+			"DurationValue":     log_slog.DurationValue,
+			"Error":             log_slog.Error,
+			"ErrorContext":      log_slog.ErrorContext,
+			"Float64":           log_slog.Float64,
+			"Float64Value":      log_slog.Float64Value,
+			"Group":             log_slog.Group,
+			"GroupAttrs":        log_slog.GroupAttrs,
+			"GroupValue":        log_slog.GroupValue,
+			"Handler":           (*log_slog.Handler)(nil),
+			"HandlerOptions":    (*log_slog.HandlerOptions)(nil),
+			"Info":              log_slog.Info,
+			"InfoContext":       log_slog.InfoContext,
+			"Int":               log_slog.Int,
+			"Int64":             log_slog.Int64,
+			"Int64Value":        log_slog.Int64Value,
+			"IntValue":          log_slog.IntValue,
+			"JSONHandler":       (*log_slog.JSONHandler)(nil),
+			"Kind":              (*log_slog.Kind)(nil),
+			"Level":             (*log_slog.Level)(nil),
+			"LevelVar":          (*log_slog.LevelVar)(nil),
+			"Leveler":           (*log_slog.Leveler)(nil),
+			"Log":               log_slog.Log,
+			"LogAttrs":          log_slog.LogAttrs,
+			"LogValuer":         (*log_slog.LogValuer)(nil),
+			"Logger":            (*log_slog.Logger)(nil),
+			"MultiHandler":      (*log_slog.MultiHandler)(nil),
+			"New":               log_slog.New,
+			"NewJSONHandler":    log_slog.NewJSONHandler,
+			"NewLogLogger":      log_slog.NewLogLogger,
+			"NewMultiHandler":   log_slog.NewMultiHandler,
+			"NewRecord":         log_slog.NewRecord,
+			"NewTextHandler":    log_slog.NewTextHandler,
+			"Record":            (*log_slog.Record)(nil),
+			"SetDefault":        log_slog.SetDefault,
+			"SetLogLoggerLevel": log_slog.SetLogLoggerLevel,
+			"Source":            (*log_slog.Source)(nil),
+			"String":            log_slog.String,
+			"StringValue":       log_slog.StringValue,
+			"TextHandler":       (*log_slog.TextHandler)(nil),
+			"Time":              log_slog.Time,
+			"TimeValue":         log_slog.TimeValue,
+			"Uint64":            log_slog.Uint64,
+			"Uint64Value":       log_slog.Uint64Value,
+			"Value":             (*log_slog.Value)(nil),
+			"Warn":              log_slog.Warn,
+			"WarnContext":       log_slog.WarnContext,
+			"With":              log_slog.With,
 		}
 	}
 	compiled["math"] = func() map[string]any {
