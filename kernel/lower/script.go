@@ -62,7 +62,7 @@ func (s script) compileLater(function string) machine.Body {
 	return sync.OnceValue(func() reflect.Value {
 		body, err := s.compile(source.String())
 		if err != nil {
-			machine.Fatal(fmt.Errorf("assay cannot run this code, which is a bug in assay: %w\n%s", err, source.String()))
+			machine.Fatal(fmt.Errorf("assay cannot run this code, which is a bug in assay: %w", err))
 		}
 		return body
 	})

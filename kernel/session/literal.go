@@ -33,8 +33,12 @@ func addFieldNames(literal *ast.CompositeLit, t types.Type) bool {
 	if _, keyed := literal.Elts[0].(*ast.KeyValueExpr); keyed || !ok || fields.NumFields() != len(literal.Elts) {
 		return false
 	}
+	var named []ast.Expr
 	for i, value := range literal.Elts {
-		literal.Elts[i] = &ast.KeyValueExpr{Key: &ast.Ident{NamePos: value.Pos(), Name: fields.Field(i).Name()}, Colon: value.Pos(), Value: value}
+		if name := fields.Field(i).Name(); name != "_" {
+			named = append(named, &ast.KeyValueExpr{Key: &ast.Ident{NamePos: value.Pos(), Name: name}, Colon: value.Pos(), Value: value})
+		}
 	}
+	literal.Elts = named
 	return true
 }

@@ -37,6 +37,9 @@ func (c *checked) declareVariables() *ast.File {
 // typeName spells the cells' types by name, so that a variable gets the latest
 // version of each. Most other types go in whole, under an alias.
 func (c *checked) typeName(t types.Type) string {
+	if name := t.String(); types.Universe.Lookup(name) != nil && !c.mayHide(name) {
+		return name
+	}
 	fromCells := false
 	visitNamed(t, func(*types.Named) { fromCells = true })
 	named, isNamed := t.(*types.Named)
@@ -63,6 +66,11 @@ func (c *checked) typeName(t types.Type) string {
 		name += "[" + strings.Join(arguments, ", ") + "]"
 	}
 	return name
+}
+
+// mayHide reports whether a predeclared name could mean something else here.
+func (c *checked) mayHide(name string) bool {
+	return c.declared[name] || c.pending[name] != nil || c.unit.declarations[name] != nil
 }
 
 // provideType reports whether name is, or can be put, in scope as a type.

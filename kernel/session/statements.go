@@ -100,7 +100,7 @@ func (u *unit) rewriteStatements(draft *checked, locals map[types.Object]*variab
 		}
 	}
 	if last := u.finalExpression(); last != nil && r.hasResult(last.X) {
-		last.X = r.callHook("show", func(values ...any) { u.result.Store(&values) }, last.X)
+		last.X = r.callHook("result", func(values ...any) { u.result.Store(&values) }, last.X)
 	}
 	var list []ast.Stmt
 	for _, statement := range body.List {

@@ -127,12 +127,12 @@ func (u *unit) attempt() (done bool, problems []problem) {
 	if u.pinRedefined(draft) {
 		return false, nil
 	}
-	if problems := u.draftProblems(draft); len(problems) > 0 {
-		return false, u.blame(problems)
-	}
 	locals := u.defineVariables(draft)
 	if u.noteRetyped() {
 		return false, nil
+	}
+	if problems := u.draftProblems(draft); len(problems) > 0 {
+		return false, u.blame(problems)
 	}
 	final := u.checkFinal(draft, u.rewriteStatements(draft, locals))
 	if len(final.problems) > 0 {

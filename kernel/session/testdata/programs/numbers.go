@@ -13,6 +13,8 @@ import (
 type Flag bool
 type Bytes []byte
 type Name string
+type Letter byte
+type Glyph rune
 
 const (
 	KB = 1 << (10 * (iota + 1))
@@ -45,6 +47,8 @@ func main() {
 	}
 	raw := append(Bytes(text[:1]), "yz"...)
 	fmt.Println(len(text), text[1], []rune(text), Name(raw), copy(raw, "Q"), string(raw), text+"!" < "i", string(rune(wide)))
+
+	fmt.Println(string([]Letter{65}), []Letter(text[:1]), Name([]Glyph{66}), []Glyph("é"))
 
 	n := 0
 again:

@@ -48,6 +48,13 @@ type guard struct{ name string }
 
 func (g guard) rescue() { fmt.Println(g.name, recover()) }
 
+type noisy struct{ text string }
+
+func (n *noisy) Error() string {
+	fmt.Println("Error is called only when the program calls it")
+	return n.text
+}
+
 func main() {
 	xs, i, zero := []int{1, 2, 3}, 5, 0
 	var (
@@ -89,6 +96,8 @@ func main() {
 	try(func() { panic(errors.New("an error")) })
 	try(func() { panic(node{Value: 2}) })
 	try(func() { panic(nil) })
+	try(func() { panic(&noisy{"raised"}) })
+	try(func() { panic((*noisy)(nil)) })
 	try(func() { sort.Slice(xs, func(int, int) bool { panic("in a callback") }) })
 	try(func() { defer func() { fmt.Println("too deep:", helper()) }(); panic("kept") })
 	try(func() { defer panic("deferred") })
