@@ -52,19 +52,25 @@ func Open(notebooks fs.FS, folder string, arguments []string, log io.Writer) err
 func runAttached(command *exec.Cmd) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	defer close(signals)
 	defer signal.Stop(signals)
 	if err := command.Start(); err != nil {
 		return err
 	}
-	go func() {
-		for received := range signals {
+	exited := make(chan error)
+	go func() { exited <- command.Wait() }()
+	for askedToStop := false; ; askedToStop = true {
+		select {
+		case received := <-signals:
 			if received == syscall.SIGTERM {
 				_ = command.Process.Signal(received)
 			}
+		case err := <-exited:
+			if askedToStop {
+				return nil // some launchers report the signal as a failure
+			}
+			return err
 		}
-	}()
-	return command.Wait()
+	}
 }
 
 // copyMissing returns the copies that it made. It never touches a file that
