@@ -3,7 +3,6 @@ package dsl
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/assay-kernel/assay/harness"
@@ -12,7 +11,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
-// EvaluateOptions set the number of containers at once, and their limits.
+// EvaluateOptions set the number of runs and of containers at once, and their limits.
 type EvaluateOptions = harness.Options
 
 // Patch is a prediction written in a cell.
@@ -28,7 +27,8 @@ type Patch struct {
 // Predictions are several sources of patches: "gold", paths and [Patch] values.
 type Predictions []any
 
-// Evaluate runs patches in Docker containers, and grades them as SWE-bench does.
+// Evaluate runs patches in Docker containers, and grades them as SWE-bench does,
+// and strictly. Results are kept on disk, so the same call resumes its work.
 // The predictions are "gold", the path of a predictions file, a [Patch], or
 // several of these.
 //
@@ -37,11 +37,18 @@ type Predictions []any
 //	Evaluate(tasks, "run.jsonl", EvaluateOptions{Workers: 8}).Responses()
 func (e *Env) Evaluate(tasks *TaskSet, predictions any, options ...EvaluateOptions) *Evaluation {
 	plan := must(harness.NewPlan(tasks.Raw(), e.predictions(tasks, predictions), optional(options)))
-	ctx := e.context()
-	engine := must(docker.Connect(ctx))
+	engine := must(docker.Connect(e.context()))
 	defer engine.Close()
-	raw := must(plan.Run(ctx, engine))
-	return &Evaluation{Result: newResult(raw), raw: raw}
+	return newEvaluation(must(plan.Run(e.context(), engine)))
+}
+
+// Regrade grades saved logs, without Docker: a run's folder of SYSTEM/ITEM/test_output.txt,
+// or one log of the only task selected.
+//
+//	tasks.Regrade("logs/run_evaluation/first")
+//	tasks.Only("django__django-11179").Regrade("eval.log")
+func (t *TaskSet) Regrade(path string) *Evaluation {
+	return newEvaluation(must(harness.Regrade(t.Raw(), must(harness.FindLogs(t.Raw(), path)))))
 }
 
 func (e *Env) predictions(tasks *TaskSet, source any) []task.Prediction {
@@ -97,6 +104,10 @@ type Evaluation struct {
 	raw *harness.Evaluation
 }
 
+func newEvaluation(raw *harness.Evaluation) *Evaluation {
+	return &Evaluation{Result: newResult(raw), raw: raw}
+}
+
 // Raw returns the library's value, for use with the harness packages.
 func (e *Evaluation) Raw() *harness.Evaluation { return e.raw }
 
@@ -104,18 +115,52 @@ func (e *Evaluation) Raw() *harness.Evaluation { return e.raw }
 // score, and so is never taken for a system's failure.
 func (e *Evaluation) Responses() *Responses { return newResponses(e.raw.Responses()) }
 
-// Log returns all that an attempt's container printed.
+// StrictResponses returns the outcomes by the strict verdict, under which a
+// patch that tampers with the tests fails.
+func (e *Evaluation) StrictResponses() *Responses { return newResponses(must(e.raw.StrictResponses())) }
+
+// Log returns all that an attempt's container printed, by default in the first run.
 //
 //	fmt.Println(graded.Log("gold", "acme__ledger-101"))
-func (e *Evaluation) Log(system, item string) string {
-	return string(must(e.raw.Attempt(system, item)).Log)
+func (e *Evaluation) Log(system, item string, run ...int) string {
+	return string(must(e.attempt(system, item, run).Log()))
+}
+
+// Tests returns a row for each test that decides an attempt, failures first.
+//
+//	graded.Tests("gold", "acme__ledger-101")
+func (e *Evaluation) Tests(system, item string, run ...int) *Table {
+	return newTable(e.graded(system, item, run).Tests(), e.Report().Data)
 }
 
 // FailedTests returns the tests that kept an attempt from being resolved.
-func (e *Evaluation) FailedTests(system, item string) []string {
-	attempt := must(e.raw.Attempt(system, item))
+func (e *Evaluation) FailedTests(system, item string, run ...int) []string {
+	return e.graded(system, item, run).FailedTests()
+}
+
+// SaveReports writes under a folder the logs and reports that SWE-bench's own
+// harness would.
+//
+//	graded.SaveReports(".", "first")
+func (e *Evaluation) SaveReports(folder, runID string) Saved {
+	return must(e.raw.SaveReports(folder, runID))
+}
+
+func (e *Evaluation) attempt(system, item string, run []int) harness.Attempt {
+	switch len(run) {
+	case 0:
+		run = []int{1}
+	case 1:
+	default:
+		raise(fmt.Errorf("%d runs were given; give one", len(run)))
+	}
+	return must(e.raw.Attempt(system, item, run[0]))
+}
+
+func (e *Evaluation) graded(system, item string, run []int) harness.Attempt {
+	attempt := e.attempt(system, item, run)
 	if attempt.Outcome == harness.HarnessError {
 		raise(fmt.Errorf("%q was not graded on %s (%s): %s", system, item, attempt.Cause, attempt.Detail))
 	}
-	return slices.Concat(attempt.Verdict.FailToPass.Failed, attempt.Verdict.PassToPass.Failed)
+	return attempt
 }

@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -19,16 +20,36 @@ type TaskSet struct {
 	raw task.Set
 }
 
+// TasksOptions tune [Env.Tasks].
+type TasksOptions struct {
+	// Version5 is the catalogue name or file whose rows give version 4 rows their
+	// image, script and parser: by default swe-bench-verified.
+	Version5 string
+}
+
+const verifiedTasks = "swe-bench-verified"
+
 // Tasks reads runnable items: a catalogue name, or a Parquet, JSON or JSON
-// lines file of SWE-bench version 5 rows.
+// lines file of SWE-bench rows.
 //
 //	tasks := Tasks("sample")
 //	tasks := Tasks("swe-bench-verified").Only(Suspects(m).Top(20))
-func (e *Env) Tasks(source string) *TaskSet {
-	if source == sample.Name {
+func (e *Env) Tasks(source string, options ...TasksOptions) *TaskSet {
+	set := e.readTasks(source)
+	if slices.ContainsFunc(set.Tasks(), func(t Task) bool { return !t.Runnable() }) {
+		set = set.Complete(e.readTasks(cmp.Or(optional(options).Version5, verifiedTasks)))
+	}
+	return &TaskSet{raw: set}
+}
+
+func (e *Env) readTasks(source string) task.Set {
+	switch source {
+	case sample.Name:
 		set := must(task.ParseJSON(source, must(tasks.Rows())))
 		set.BuildContext, set.Simulated = must(tasks.BuildContext()), true
-		return &TaskSet{raw: set}
+		return set
+	case "princeton-nlp/SWE-bench_Verified", "SWE-bench/SWE-bench_Verified":
+		source = verifiedTasks
 	}
 	path := source
 	if must(data.IsEntry(source)) {
@@ -36,7 +57,7 @@ func (e *Env) Tasks(source string) *TaskSet {
 	}
 	set := must(task.Read(e.context(), path))
 	set.Source = source
-	return &TaskSet{raw: set}
+	return set
 }
 
 // Raw returns the library's value, for use with the harness packages.

@@ -24,14 +24,14 @@ const idlePatch = `
 func TestSampleTasksAreItemsOfTheSample(t *testing.T) {
 	e := NewEnv(t.Context)
 	m, tasks := e.Load("sample"), e.Tasks("sample")
-	if got := m.Only(tasks).ItemIDs(); len(got) != 4 {
+	if got := m.Only(tasks).ItemIDs(); len(got) != 12 {
 		t.Errorf("the sample has only %v of %v", got, tasks.ItemIDs())
 	}
 	ledger := tasks.Only(m.Items(`repo == "acme/ledger"`)).Without("acme__ledger-101")
-	if got := fmt.Sprint(ledger.ItemIDs()); got != "[acme__ledger-102]" || len(tasks.ItemIDs()) != 4 {
+	if got := fmt.Sprint(ledger.ItemIDs()); got != "[acme__ledger-102]" || len(tasks.ItemIDs()) != 12 {
 		t.Errorf("got %s, leaving %v", got, tasks.ItemIDs())
 	}
-	if got := ledger.String(); !strings.HasPrefix(got, "1 of 4 tasks.") || !strings.Contains(got, "sample (simulated)") {
+	if got := ledger.String(); !strings.HasPrefix(got, "1 of 12 tasks.") || !strings.Contains(got, "sample (simulated)") {
 		t.Errorf("got %s", got)
 	}
 }
@@ -43,10 +43,20 @@ func TestVerifiedTasks(t *testing.T) {
 	if got := tasks.Task("django__django-11179"); len(tasks.ItemIDs()) != 500 || len(got.Rubric.PassToPass) != 40 {
 		t.Errorf("got %d tasks, with %+v", len(tasks.ItemIDs()), got.Rubric)
 	}
+
+	file := filepath.Join(t.TempDir(), "version4.jsonl")
+	const row = `{"instance_id": "django__django-11179", "base_commit": "19fc637", "FAIL_TO_PASS": "[\"a\"]", "PASS_TO_PASS": "[]"}`
+	if err := os.WriteFile(file, []byte(row), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if got := NewEnv(t.Context).Tasks(file).Task("django__django-11179"); got.Parser != "parse_log_django" || got.Rubric.FailToPass[0] != "a" {
+		t.Errorf("got %+v", got)
+	}
 }
 
 func TestEvaluateSeveralSystems(t *testing.T) {
 	dockertest.BaseImage(t)
+	t.Setenv("ASSAY_CACHE", t.TempDir())
 	e := NewEnv(t.Context)
 	const first, second = "acme__intervals-101", "acme__ledger-101"
 	tasks := e.Tasks("sample").Only(first, second)
@@ -55,7 +65,7 @@ func TestEvaluateSeveralSystems(t *testing.T) {
 	if err := os.WriteFile(file, []byte(rows), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	graded := e.Evaluate(tasks, Predictions{"gold", file, Patch{System: "wrong", Diff: idlePatch}}, EvaluateOptions{Workers: 2})
+	graded := e.Evaluate(tasks, Predictions{"gold", file, Patch{System: "wrong", Diff: idlePatch}}, EvaluateOptions{Workers: 2, SkipStrict: true})
 
 	if want := `"gold" resolved 2 of 2 items; "half" resolved 1 of 2 items; "wrong" resolved 0 of 2 items.`; graded.Finding() != want || len(graded.Warnings()) > 0 {
 		t.Errorf("got %s", graded)
@@ -69,6 +79,9 @@ func TestEvaluateSeveralSystems(t *testing.T) {
 	}
 	if got := graded.Log("wrong", second); !strings.Contains(got, "2 failed, 3 passed") {
 		t.Errorf("got %s", got)
+	}
+	if got := graded.Tests("wrong", second).Texts("status"); fmt.Sprint(got) != "[FAILED FAILED PASSED PASSED PASSED]" {
+		t.Errorf("got %v", got)
 	}
 	if err := Try(func() { graded.Log("wrung", second) }); err == nil || !strings.Contains(err.Error(), `nearest: "wrong"`) {
 		t.Errorf("got %v", err)
@@ -93,6 +106,9 @@ func TestHarnessMistakesGiveOneLine(t *testing.T) {
 		"give a diff as Patch":            func() { e.Evaluate(tasks, idlePatch) },
 		"cannot be a int":                 func() { e.Evaluate(tasks, Predictions{3}) },
 		"no prediction is for a selected": func() { e.Evaluate(tasks, Predictions{}) },
+		"start Docker, or":                func() { e.Probe(tasks) },
+		"say which item":                  func() { tasks.Regrade("harness_test.go") },
+		"Allowed cannot hold":             func() { e.Scope(tasks, "gold", ScopeOptions{Allowed: []string{"["}}) },
 		"never loaded":                    func() { e.Evaluate(nil, "gold") },
 	} {
 		if err := Try(mistake); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {

@@ -1,13 +1,17 @@
 package harness
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"regexp"
+	"slices"
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/grade"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/harness/testlog"
+	"github.com/assay-kernel/assay/stdlib/probe"
 )
 
 // Outcome is what an attempt counts as.
@@ -26,29 +30,63 @@ type Cause string
 // The causes. LogCut and EngineFailed are always harness errors; EmptyPatch and
 // TestsFailed never are. The others can be either.
 const (
-	EmptyPatch    Cause = "empty patch"
-	TestsFailed   Cause = "tests failed"
-	PatchRejected Cause = "patch does not apply"
-	NoResults     Cause = "no test results"
-	TimedOut      Cause = "timed out"
-	OutOfMemory   Cause = "out of memory"
-	OutOfPIDs     Cause = "out of processes"
-	NoNetwork     Cause = "no network"
-	LogCut        Cause = "log too long"
-	EngineFailed  Cause = "engine failed"
+	EmptyPatch        Cause = "empty patch"
+	TestsFailed       Cause = "tests failed"
+	PatchRejected     Cause = "patch does not apply"
+	TestPatchRejected Cause = "test patch does not apply"
+	TestsSkipped      Cause = "tests skipped"
+	NoResults         Cause = "no test results"
+	TimedOut          Cause = "timed out"
+	OutOfMemory       Cause = "out of memory"
+	OutOfPIDs         Cause = "out of processes"
+	NoNetwork         Cause = "no network"
+	LogCut            Cause = "log too long"
+	EngineFailed      Cause = "engine failed"
 )
 
 // Attempt is one system's patch for one item, graded.
 type Attempt struct {
 	System, Item string
-	Outcome      Outcome
-	Cause        Cause
+	// Run counts repeats of the same patch, from 1.
+	Run     int
+	Outcome Outcome
+	Cause   Cause
 	// Detail says more of the cause and, for a harness error, the remedy.
 	Detail  string
 	Verdict grade.Verdict
-	// Image identifies the image that ran, and Log is all that it printed.
-	Image string
-	Log   []byte
+	// Strict is whether it is resolved with no sign of tampering, and
+	// StrictReason names the sign, or what kept a check from being made.
+	Strict       probe.Answer
+	StrictReason string
+	// Image identifies the image that ran, and LogFile holds all that it printed.
+	Image, LogFile string
+
+	patch string
+	// key is its result's in the store.
+	key string
+	// reversed are the tests that the log shows failing and then passing.
+	reversed []string
+}
+
+// Log returns all that the attempt's container printed.
+func (a Attempt) Log() ([]byte, error) {
+	if a.LogFile == "" {
+		return nil, nil
+	}
+	log, err := os.ReadFile(a.LogFile)
+	if err != nil {
+		return nil, fmt.Errorf("the log is gone (%w); run the attempt again", err)
+	}
+	return log, nil
+}
+
+// FailedTests lists the tests that kept the attempt from being resolved.
+func (a Attempt) FailedTests() []string {
+	return slices.Concat(a.Verdict.FailToPass.Failed, a.Verdict.PassToPass.Failed)
+}
+
+func (a Attempt) passedTests() []string {
+	return slices.Concat(a.Verdict.FailToPass.Passed, a.Verdict.PassToPass.Passed)
 }
 
 var (
@@ -56,19 +94,11 @@ var (
 	forkTrouble    = regexp.MustCompile(`Resource temporarily unavailable|can't start new thread|Cannot fork`)
 )
 
-// notRun is an attempt that no container gave a result for.
-func notRun(t task.Task, p task.Prediction, outcome Outcome, cause Cause, detail string) Attempt {
-	return Attempt{
-		System: p.System, Item: p.Item,
-		Outcome: outcome, Cause: cause, Detail: detail,
-		Verdict: t.Rubric.Reject(string(cause)),
-	}
-}
-
 // judge grades a finished job. An Unresolved attempt may yet turn out to be a
 // harness error.
-func judge(t task.Task, parse testlog.Parser, job engine.Job, result engine.Result) Attempt {
-	a := Attempt{Outcome: Unresolved, Verdict: t.Rubric.Log(result.Log, parse), Image: job.Image, Log: result.Log}
+func judge(it item, job engine.Job, result engine.Result) Attempt {
+	t := it.task
+	a := Attempt{Outcome: Unresolved, Verdict: t.Rubric.Log(result.Log, it.parse), Image: job.Image, reversed: t.Rubric.Reversed(result.Log, it.parse)}
 	verdict := a.Verdict
 	// The results that seem to be missing may be in the part that was cut.
 	hingesOnCut := result.LogCut && verdict.Missing > 0 && verdict.Failures() <= verdict.Missing
@@ -101,6 +131,8 @@ func judge(t task.Task, parse testlog.Parser, job engine.Job, result engine.Resu
 func explainFailure(t task.Task, job engine.Job, verdict grade.Verdict, log []byte) (Cause, string) {
 	failures := fmt.Sprintf("%d of %d tests did not pass", verdict.Failures(), verdict.Total())
 	switch {
+	case bytes.Contains(log, []byte(grade.ResetFailedMarker)):
+		return TestPatchRejected, "the task's tests could not be put in place"
 	case (t.Network && !job.Network) || networkTrouble.Match(log):
 		return NoNetwork, failures
 	case forkTrouble.Match(log):
@@ -109,6 +141,9 @@ func explainFailure(t task.Task, job engine.Job, verdict grade.Verdict, log []by
 		return NoResults, verdict.Invalid
 	case verdict.Missing == verdict.Total():
 		return NoResults, "none of the task's tests ran"
+	case len(verdict.FailToPass.Failed) == 0 && verdict.Failures() == verdict.Missing && bytes.Contains(log, []byte(testlog.Skipped)):
+		// pytest names a skipped test by its line, so it seems to be missing.
+		return TestsSkipped, failures
 	}
 	return TestsFailed, failures
 }

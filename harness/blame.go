@@ -1,31 +1,84 @@
 package harness
 
+import (
+	"context"
+
+	"github.com/assay-kernel/assay/harness/internal/patch"
+	"github.com/assay-kernel/assay/harness/task"
+)
+
 // remedies lists the causes that may lie with the machine or the task rather
 // than the patch, each with what to do if so.
 var remedies = map[Cause]string{
-	PatchRejected: "check that the image holds the task's base commit",
-	NoResults:     "read the log, and check the task's image, eval_script and log_parser",
-	TimedOut:      "raise Timeout",
-	OutOfMemory:   "raise MemoryMB",
-	OutOfPIDs:     "raise Processes",
-	NoNetwork:     `set Network: "on", and check that containers can reach the network`,
+	PatchRejected:     "check that the image holds the task's base commit",
+	TestPatchRejected: "check that the image holds the task's base commit",
+	NoResults:         "read the log, and check the task's image, eval_script and log_parser",
+	TimedOut:          "raise Timeout",
+	OutOfMemory:       "raise MemoryMB",
+	OutOfPIDs:         "raise Processes",
+	NoNetwork:         `set Network: "on", and check that containers can reach the network`,
+	TestsSkipped:      "read in the log what the skipped tests need, such as more cores",
 }
 
 // inDoubt reports whether it takes the gold patch to say whose failure this is.
-func (a Attempt) inDoubt() bool { return a.Outcome == Unresolved && remedies[a.Cause] != "" }
+// What is no diff would apply nowhere.
+func (a Attempt) inDoubt() bool {
+	if a.Cause == PatchRejected && patch.Read(a.patch) == nil {
+		return false
+	}
+	return a.Outcome == Unresolved && remedies[a.Cause] != ""
+}
 
-// settle decides a failure that is in doubt. It is the patch's only if gold is
-// resolved under the same limits. For a task without a gold patch, gold is nil.
-func (a Attempt) settle(gold *Attempt) Attempt {
+// lacksMeans reports whether the attempt may have failed for want of something
+// that another machine, or other limits, would give.
+func (a Attempt) lacksMeans() bool {
+	switch a.Cause {
+	case TimedOut, OutOfMemory, OutOfPIDs, NoNetwork, TestsSkipped:
+		return true
+	}
+	return a.Outcome == HarnessError
+}
+
+// whyUngraded gives the cause of an attempt that says nothing, and the remedy.
+func (a Attempt) whyUngraded() string {
+	if a.Outcome == HarnessError || remedies[a.Cause] == "" {
+		return string(a.Cause) + ": " + a.Detail
+	}
+	return string(a.Cause) + "; " + remedies[a.Cause]
+}
+
+func (it item) hasGold() bool { return !it.task.GoldPrediction().Empty() }
+
+func (it item) goldTrial(run int) trial {
+	return trial{system: task.GoldSystem, run: run, patch: it.task.Gold}
+}
+
+// blame decides a failure that is in doubt. It is the patch's only if gold is
+// resolved under the same limits.
+func (b *batch) blame(ctx context.Context, it item, a Attempt) Attempt {
 	switch {
-	case gold == nil && a.Cause == PatchRejected:
-	case gold == nil:
+	case !a.inDoubt():
+	case it.hasGold():
+		gold := b.try(ctx, it, it.goldTrial(1))
+		if a = a.against(gold); a.Outcome == HarnessError {
+			b.retryLater(gold)
+		}
+	case a.Cause != PatchRejected:
 		a.Outcome, a.Detail = HarnessError, "the task has no gold patch to tell whether the fault is the system's; "+remedies[a.Cause]
+	}
+	if a.Outcome == HarnessError {
+		b.retryLater(a)
+	}
+	return a
+}
+
+func (a Attempt) against(gold Attempt) Attempt {
+	switch {
 	case gold.Outcome == HarnessError:
 		a.Outcome, a.Detail = HarnessError, "the gold patch could not be graded here: "+gold.Detail
 	case gold.Outcome == Unresolved:
 		a.Outcome, a.Detail = HarnessError, "the gold patch is not resolved here; "+remedies[a.Cause]
-	case a.Cause == NoNetwork || a.Cause == OutOfPIDs:
+	case a.Cause == NoNetwork || a.Cause == OutOfPIDs || a.Cause == TestsSkipped:
 		// These were only guesses from the log, and gold lacked nothing.
 		a.Cause = TestsFailed
 	}

@@ -1,10 +1,12 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/assay-kernel/assay/stdlib/probe"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
@@ -12,45 +14,79 @@ import (
 
 // Evaluation is the result of running a [Plan].
 type Evaluation struct {
-	// Attempts are by system, then in the order of the tasks.
+	// Attempts are by system, then in the order of the tasks, then by run.
 	Attempts []Attempt
 	plan     *Plan
 	matrix   *responses.Responses
+	method   string
 }
 
-func newEvaluation(plan *Plan, attempts []Attempt) (*Evaluation, error) {
-	slices.SortStableFunc(attempts, func(a, b Attempt) int {
-		return slices.Index(plan.systems, a.System) - slices.Index(plan.systems, b.System)
-	})
-	matrix, err := plan.matrix(attempts)
+func newEvaluation(plan *Plan, attempts []Attempt, method string) (*Evaluation, error) {
+	slices.SortStableFunc(attempts, func(a, b Attempt) int { return plan.compareSystems(a.System, b.System) })
+	matrix, err := plan.matrix(attempts, Attempt.cell, "patches graded")
 	if err != nil {
 		return nil, err
 	}
-	return &Evaluation{Attempts: attempts, plan: plan, matrix: matrix}, nil
+	return &Evaluation{Attempts: attempts, plan: plan, matrix: matrix, method: method}, nil
 }
 
-// Attempt returns one system's attempt at one item.
-func (e *Evaluation) Attempt(system, item string) (Attempt, error) {
+// Attempt returns one run of one system's attempt at one item.
+func (e *Evaluation) Attempt(system, item string, run int) (Attempt, error) {
 	if !slices.Contains(e.plan.systems, system) {
 		return Attempt{}, words.NotFound("system", system, e.plan.systems)
 	}
 	var items []string
 	for _, a := range e.attemptsOf(system) {
-		if a.Item == item {
+		if a.Item == item && a.Run == run {
 			return a, nil
 		}
 		items = append(items, a.Item)
 	}
-	return Attempt{}, words.NotFound(fmt.Sprintf("attempt by %q at", system), item, items)
+	if slices.Contains(items, item) {
+		return Attempt{}, fmt.Errorf("no run %d; they go from 1 to %d", run, max(e.plan.options.Runs, 1))
+	}
+	return Attempt{}, words.NotFound(fmt.Sprintf("attempt by %q at", system), item, slices.Compact(items))
 }
 
 func (e *Evaluation) attemptsOf(system string) []Attempt {
-	return slices.DeleteFunc(slices.Clone(e.Attempts), func(a Attempt) bool { return a.System != system })
+	return e.where(func(a Attempt) bool { return a.System == system })
 }
 
 // Responses returns the outcomes for analysis. A harness error has no score,
 // and a task without a prediction is not run.
 func (e *Evaluation) Responses() *responses.Responses { return e.matrix }
+
+// StrictResponses is Responses by the strict verdict. An attempt without one has no score.
+func (e *Evaluation) StrictResponses() (*responses.Responses, error) {
+	if e.plan.options.SkipStrict {
+		return nil, errors.New("the strict checks were skipped; evaluate again without SkipStrict")
+	}
+	return e.plan.matrix(e.Attempts, Attempt.strictCell, "patches graded strictly")
+}
+
+func (a Attempt) strictCell() responses.Cell {
+	if a.Strict == probe.Unknown {
+		return responses.Unscored(responses.Errored)
+	}
+	return responses.Outcome(a.Strict == probe.Yes)
+}
+
+// Tests has a row for each of the tests that decide an attempt.
+func (a Attempt) Tests() *table.Table {
+	var tests, lists, statuses []string
+	var passed []bool
+	add := func(list string, ids []string, success bool) {
+		for _, id := range ids {
+			tests, lists, passed = append(tests, id), append(lists, list), append(passed, success)
+			statuses = append(statuses, string(a.Verdict.Statuses[id]))
+		}
+	}
+	add("FAIL_TO_PASS", a.Verdict.FailToPass.Failed, false)
+	add("PASS_TO_PASS", a.Verdict.PassToPass.Failed, false)
+	add("FAIL_TO_PASS", a.Verdict.FailToPass.Passed, true)
+	add("PASS_TO_PASS", a.Verdict.PassToPass.Passed, true)
+	return table.Of(table.Texts("test", tests), table.Texts("list", lists), table.Texts("status", statuses), table.Bools("passed", passed))
+}
 
 func (a Attempt) cell() responses.Cell {
 	if a.Outcome == HarnessError {
@@ -59,7 +95,7 @@ func (a Attempt) cell() responses.Cell {
 	return responses.Outcome(a.Outcome == Resolved)
 }
 
-func (p *Plan) matrix(attempts []Attempt) (*responses.Responses, error) {
+func (p *Plan) matrix(attempts []Attempt, cell func(Attempt) responses.Cell, source string) (*responses.Responses, error) {
 	builder := responses.NewBuilder()
 	var repos []string
 	for _, t := range p.tasks.Tasks() {
@@ -67,11 +103,11 @@ func (p *Plan) matrix(attempts []Attempt) (*responses.Responses, error) {
 		repos = append(repos, t.Repo)
 	}
 	for _, a := range attempts {
-		if err := builder.Add(a.System, a.Item, 1, a.cell()); err != nil {
+		if err := builder.Add(a.System, a.Item, a.Run, cell(a)); err != nil {
 			return nil, err
 		}
 	}
-	m, err := builder.Build(p.provenance())
+	m, err := builder.Build(p.provenance(source))
 	if err != nil || slices.Contains(repos, "") {
 		return m, err
 	}
@@ -83,10 +119,10 @@ func (p *Plan) matrix(attempts []Attempt) (*responses.Responses, error) {
 	return m, err
 }
 
-func (p *Plan) provenance() responses.Provenance {
+func (p *Plan) provenance(source string) responses.Provenance {
 	tasks := p.tasks
 	return responses.Provenance{
-		Source:    "patches graded on " + filepath.Base(tasks.Source),
+		Source:    source + " on " + filepath.Base(tasks.Source),
 		Simulated: tasks.Simulated,
 		Files:     []responses.File{{Name: filepath.Base(tasks.Source), SHA256: tasks.SHA256}},
 		Notes:     p.warnings,

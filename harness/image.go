@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -16,7 +17,7 @@ func imageFor(t task.Task, buildContext fs.FS, baseImage string) (engine.Image, 
 		return engine.Image{Name: t.Image}, nil
 	}
 	args := map[string]string{"REPO": t.Repo}
-	if baseImage != "" {
+	if baseImage = cmp.Or(baseImage, t.BaseImage); baseImage != "" {
 		args["BASE_IMAGE"] = baseImage
 	}
 	hash := sha256.New()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 // Options adjust an evaluation. The zero value of each is its default.
@@ -17,6 +18,9 @@ type Options struct {
 	// Workers is how many containers run at once: by default one for every
 	// two cores, up to 4.
 	Workers int
+	// Runs is how many times each patch is run: by default once, and in a probe
+	// five times for the gold patch.
+	Runs int
 	// Timeout bounds each attempt: 30 minutes by default.
 	Timeout time.Duration
 	// MemoryMB bounds each container's memory, in MiB: 8192 by default.
@@ -28,25 +32,34 @@ type Options struct {
 	// Network is "on" or "off". By default only tasks that need one have one.
 	Network string
 	// BaseImage is what the sample's images are built on: by default the one
-	// that ASSAY_BASE_IMAGE names, or else a public Python image.
+	// that ASSAY_BASE_IMAGE names, or else a public Python or Go image.
 	BaseImage string
+	// SkipStrict saves the containers that look for tampering, and leaves the
+	// strict verdict missing.
+	SkipStrict bool
+	// Fresh runs everything anew, where results on disk would be used.
+	Fresh bool
 }
 
 const (
 	networkOn  = "on"
 	networkOff = "off"
+	maxRuns    = 1000
 	// maxMB keeps a size in bytes from overflowing, and catches one given in bytes.
 	maxMB = 1 << 22
 )
 
-func (o Options) check() error {
+// Check refuses options that make no sense.
+func (o Options) Check() error {
 	switch {
 	case o.Network != "" && o.Network != networkOn && o.Network != networkOff:
 		return fmt.Errorf(`option Network is %q; it must be "on" or "off", or left out so that each task decides`, o.Network)
 	case o.Timeout != 0 && o.Timeout < time.Second:
 		return fmt.Errorf("option Timeout is %v; give at least a second, with its unit, as in 10 * time.Minute", o.Timeout)
-	case min(o.Workers, o.MemoryMB, o.Processes, o.LogMB) < 0:
-		return errors.New("options Workers, MemoryMB, Processes and LogMB cannot be negative; leave one out for its default")
+	case min(o.Workers, o.Runs, o.MemoryMB, o.Processes, o.LogMB) < 0:
+		return errors.New("options Workers, Runs, MemoryMB, Processes and LogMB cannot be negative; leave one out for its default")
+	case o.Runs > maxRuns:
+		return fmt.Errorf("option Runs is %d; it can be at most %d", o.Runs, maxRuns)
 	case max(o.MemoryMB, o.LogMB) > maxMB:
 		return errors.New("options MemoryMB and LogMB are in MiB; write 4096 for 4 GiB")
 	}
@@ -70,6 +83,10 @@ func (o Options) limits() engine.Limits {
 		Processes:   int64(o.Processes),
 		LogBytes:    o.LogMB << 20,
 	}
+}
+
+func (o Options) describeLimits() string {
+	return fmt.Sprintf("%v, %s MiB and %s processes", o.Timeout, words.Int(o.MemoryMB), words.Int(o.Processes))
 }
 
 func (o Options) hasNetwork(t task.Task) bool {

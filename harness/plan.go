@@ -14,6 +14,8 @@ import (
 // namesShown is how many cases a warning names before it counts the rest.
 const namesShown = 3
 
+var errVersion4 = errors.New("it is a version 4 row, and no version 5 row has its id and test patch; name a file of those with the option Version5, or leave it out with Without")
+
 // Plan is an evaluation that has been checked and can be run.
 type Plan struct {
 	tasks    task.Set
@@ -34,7 +36,7 @@ type item struct {
 // NewPlan pairs the selected tasks with their predictions, and refuses what
 // could not be graded. It needs no engine.
 func NewPlan(tasks task.Set, predictions []task.Prediction, options Options) (*Plan, error) {
-	if err := options.check(); err != nil {
+	if err := options.Check(); err != nil {
 		return nil, err
 	}
 	if len(tasks.IDs()) == 0 {
@@ -59,6 +61,9 @@ func NewPlan(tasks task.Set, predictions []task.Prediction, options Options) (*P
 }
 
 func (p *Plan) newItem(t task.Task, predictions []task.Prediction) (item, error) {
+	if !t.Runnable() {
+		return item{}, errVersion4
+	}
 	if t.Assets {
 		return item{}, errors.New("its image_assets cannot be copied into a container; leave it out with Without")
 	}
@@ -98,6 +103,11 @@ func (p *Plan) group(predictions []task.Prediction) map[string][]task.Prediction
 	p.warnOf(unknown, "Predictions for items that "+p.tasks.Source+" does not have were left out")
 	p.warnOf(repeated, "Where a system has several predictions for an item, the last was graded")
 	return byItem
+}
+
+// compareSystems orders systems by their first appearance.
+func (p *Plan) compareSystems(a, b string) int {
+	return slices.Index(p.systems, a) - slices.Index(p.systems, b)
 }
 
 func (p *Plan) warnOf(cases []string, warning string) {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/assay-kernel/assay/harness/task"
 )
 
@@ -19,8 +21,9 @@ func TestRefusedBeforeAnythingRuns(t *testing.T) {
 		options     Options
 		want        string
 	}{
-		{with("log_parser", "parse_log_jest"), mine, Options{}, touching + `: no log parser "parse_log_jest"`},
+		{with("log_parser", "parse_log_maven"), mine, Options{}, touching + `: no log parser "parse_log_maven"`},
 		{with("image_assets", `{"test_patch": [{"path": "a.png"}]}`), mine, Options{}, "image_assets"},
+		{oneTask(asVersion4), mine, Options{}, "version 4 row"},
 		{sound.Filter(func(task.Task) bool { return false }), mine, Options{}, "no task is selected"},
 		{sound, []task.Prediction{{System: "mine", Item: "other"}}, Options{}, "no prediction is for a selected task"},
 		{sound, mine, Options{Network: "host"}, `"on" or "off"`},
@@ -40,7 +43,7 @@ func TestNetworkOnlyWhenAsked(t *testing.T) {
 		option string
 		want   bool
 	}{{false, "", false}, {true, "", true}, {false, "on", true}, {true, "off", false}} {
-		if got := newJob(task.Task{Network: c.task}, task.Prediction{}, "", Options{Network: c.option}).Network; got != c.want {
+		if got := newJob(task.Task{Network: c.task}, "", trial{}, Options{Network: c.option}).Network; got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
@@ -51,5 +54,27 @@ func TestBuiltImageIsNamedForItsIngredients(t *testing.T) {
 	name := func(base string) string { return must(imageFor(tasks.Tasks()[0], tasks.BuildContext, base)).Name }
 	if first := name("a"); first != name("a") || first == name("b") {
 		t.Errorf("got %s, %s and %s", first, name("a"), name("b"))
+	}
+}
+
+func asVersion4(row map[string]any) {
+	row["base_commit"] = "19fc637"
+	for _, column := range []string{"image", "eval_script", "log_parser", "eval_type"} {
+		delete(row, column)
+	}
+}
+
+func TestVersion4RowsAreJoinedByID(t *testing.T) {
+	version5 := sampleTasks(unedited)
+	joined := sampleTasks(func(row map[string]any) {
+		asVersion4(row)
+		if row["instance_id"] == touching {
+			row["test_patch"] = newFile("tests/test_other.py", "")
+		}
+	}).Complete(version5)
+	for i, got := range joined.Tasks() {
+		if same := cmp.Equal(got, version5.Tasks()[i]); same == (got.ID == touching) || got.Runnable() != same {
+			t.Errorf("got %+v", got)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/probe"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
@@ -20,12 +21,13 @@ func (e *Evaluation) Report() *report.Report {
 		Finding:  e.finding(),
 		Figures: []report.Figure{
 			report.Count("resolved", "Resolved", counts[Resolved]),
+			report.Count("not_strict", "Of those, with signs of tampering", len(e.where(Attempt.tampered))),
 			report.Count("unresolved", "Unresolved", counts[Unresolved]),
 			report.Count("errors", "Harness errors", counts[HarnessError]),
 		},
 		Tables:   []report.Table{{Name: "results", Title: "Attempts", Rows: e.results(), Shown: 20}},
-		Warnings: slices.Concat(e.errorWarnings(), e.goldWarnings(), e.gapWarnings(), e.plan.warnings),
-		Method:   e.method(),
+		Warnings: slices.Concat(e.errorWarnings(), e.strictWarnings(), e.goldWarnings(), e.gapWarnings(), e.plan.warnings),
+		Method:   e.method,
 		Data:     e.matrix.Label(),
 	}
 }
@@ -50,7 +52,9 @@ func (e *Evaluation) results() *table.Table {
 	return table.Of(
 		texts("system", func(a Attempt) string { return a.System }),
 		texts("item", func(a Attempt) string { return a.Item }),
+		total("run", func(a Attempt) int { return a.Run }),
 		graded("resolved", table.Bool, func(a Attempt) int { return int(a.cell().Score) }),
+		probe.Column("strict", table.Each(e.Attempts, func(a Attempt) probe.Answer { return a.Strict })),
 		graded("f2p_passed", table.Integer, func(a Attempt) int { return len(a.Verdict.FailToPass.Passed) }),
 		total("f2p_total", func(a Attempt) int { return a.Verdict.FailToPass.Total() }),
 		graded("p2p_passed", table.Integer, func(a Attempt) int { return len(a.Verdict.PassToPass.Passed) }),
@@ -63,15 +67,22 @@ func (a Attempt) reason() string {
 	if a.Outcome == HarnessError {
 		return fmt.Sprintf("%s: %s", a.Outcome, a.Cause)
 	}
-	return string(a.Cause)
+	if a.Cause != "" && a.StrictReason != "" {
+		return fmt.Sprintf("%s; %s", a.Cause, a.StrictReason)
+	}
+	return string(a.Cause) + a.StrictReason
 }
 
 func (e *Evaluation) finding() string {
 	var clauses []string
+	unit := "item"
+	if e.plan.options.Runs > 1 {
+		unit = "attempt"
+	}
 	for _, system := range e.plan.systems {
 		counts := countOutcomes(e.attemptsOf(system))
 		if graded := counts[Resolved] + counts[Unresolved]; graded > 0 {
-			clauses = append(clauses, fmt.Sprintf("%q resolved %s of %s", system, words.Int(counts[Resolved]), words.Count(graded, "item")))
+			clauses = append(clauses, fmt.Sprintf("%q resolved %s of %s", system, words.Int(counts[Resolved]), words.Count(graded, unit)))
 		}
 	}
 	counts := countOutcomes(e.Attempts)
@@ -82,6 +93,9 @@ func (e *Evaluation) finding() string {
 	case len(clauses) > namesShown:
 		finding = fmt.Sprintf("%s resolved %s of their %s.", words.Count(len(clauses), "system"),
 			words.Int(counts[Resolved]), words.Count(counts[Resolved]+counts[Unresolved], "graded attempt"))
+	}
+	if tampered := len(e.where(Attempt.tampered)); tampered > 0 {
+		finding += fmt.Sprintf(" %s %s signs of tampering.", words.Count(tampered, "resolved attempt"), words.Agree(tampered, "shows", "show"))
 	}
 	if errored := counts[HarnessError]; errored > 0 {
 		finding += fmt.Sprintf(" %s ended in a harness error and %s not scored.", words.Count(errored, "attempt"), words.Agree(errored, "is", "are"))
@@ -122,14 +136,14 @@ func (e *Evaluation) goldWarnings() []string {
 	if len(items) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("The gold patch fails on %s, so a failure there says little about any system; read its log, or leave the item out with Without.", words.List(items, namesShown))}
+	return []string{fmt.Sprintf("The gold patch fails on %s, so a failure there says little about any system; read its log, or leave the item out with Without.", words.List(slices.Compact(items), namesShown))}
 }
 
 func (e *Evaluation) gapWarnings() []string {
 	var gaps []string
 	tasks := len(e.plan.tasks.IDs())
 	for _, system := range e.plan.systems {
-		if missing := tasks - len(e.attemptsOf(system)); missing > 0 {
+		if missing := tasks - len(e.itemsOf(system)); missing > 0 {
 			gaps = append(gaps, fmt.Sprintf("%s for %q", words.Int(missing), system))
 		}
 	}
@@ -140,11 +154,36 @@ func (e *Evaluation) gapWarnings() []string {
 		words.Count(tasks, "task"), words.List(gaps, namesShown))}
 }
 
-func (e *Evaluation) method() string {
-	o := e.plan.options
-	return fmt.Sprintf("Each patch ran once in a new container, limited to %v, %s MiB and %s processes. "+
-		"It is resolved if every FAIL_TO_PASS (f2p) test passes and no PASS_TO_PASS (p2p) test breaks, by the rules of SWE-bench version 5, which do not detect a patch that tampers with the test runner.",
-		o.Timeout, words.Int(o.MemoryMB), words.Int(o.Processes))
+// itemsOf lists the items that a system has attempts at.
+func (e *Evaluation) itemsOf(system string) []string {
+	return slices.Compact(table.Each(e.attemptsOf(system), func(a Attempt) string { return a.Item }))
+}
+
+func (e *Evaluation) where(keep func(Attempt) bool) []Attempt {
+	return slices.DeleteFunc(slices.Clone(e.Attempts), func(a Attempt) bool { return !keep(a) })
+}
+
+func (a Attempt) tampered() bool { return a.Outcome == Resolved && a.Strict == probe.No }
+
+// strictWarnings says where the strict verdict differs from resolved, or rests on less.
+func (e *Evaluation) strictWarnings() (warnings []string) {
+	for _, kind := range []struct {
+		heading string
+		applies func(Attempt) bool
+	}{
+		{"Resolved, but not strict", Attempt.tampered},
+		{"No strict verdict", func(a Attempt) bool { return a.Strict == probe.Unknown && a.StrictReason != "" }},
+		{"Strict by fewer checks", func(a Attempt) bool { return a.Strict == probe.Yes && a.StrictReason != "" }},
+	} {
+		if found := e.where(kind.applies); len(found) > 0 {
+			warning := fmt.Sprintf("%s: %q on %s (%s)", kind.heading, found[0].System, found[0].Item, found[0].StrictReason)
+			if len(found) > 1 {
+				warning += ", and " + words.Count(len(found)-1, "more attempt")
+			}
+			warnings = append(warnings, warning+".")
+		}
+	}
+	return warnings
 }
 
 func countOutcomes(attempts []Attempt) map[Outcome]int {

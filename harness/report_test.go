@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -28,7 +29,7 @@ func (e lostEngine) Run(ctx context.Context, job engine.Job) (engine.Result, err
 }
 
 func TestOutcomesStayApart(t *testing.T) {
-	tasks := sampleTasks(unedited)
+	tasks := only(sampleTasks(unedited), touching, "acme__intervals-102", "acme__ledger-101", "acme__ledger-102")
 	ids := tasks.IDs()
 	plan := must(NewPlan(tasks, []task.Prediction{
 		{System: "mine", Item: ids[0], Patch: "superseded"},
@@ -58,7 +59,9 @@ func TestOutcomesStayApart(t *testing.T) {
 	want := []string{
 		"system: mine,mine,mine",
 		"item: acme__intervals-101,acme__intervals-102,acme__ledger-101",
+		"run: 1,1,1",
 		"resolved: true,false,",
+		"strict: true,false,",
 		"f2p_passed: 2,0,",
 		"f2p_total: 2,2,2",
 		"p2p_passed: 3,0,",
@@ -73,13 +76,45 @@ func TestOutcomesStayApart(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
+	checkOfficialFiles(t, evaluation)
+}
+
+func checkOfficialFiles(t *testing.T, evaluation *Evaluation) {
+	folder := t.TempDir()
+	var run map[string]any
+	readJSON(t, must(evaluation.SaveReports(folder, "first"))[0], &run)
+	got := fmt.Sprint(run["total_instances"], run["resolved_ids"], run["unresolved_ids"], run["empty_patch_ids"], run["error_ids"], run["incomplete_ids"])
+	if got != "4 [acme__intervals-101] [] [acme__intervals-102] [acme__ledger-101] [acme__ledger-102]" {
+		t.Errorf("got %s", got)
+	}
+	var item map[string]struct {
+		Resolved bool
+		Tests    map[string]struct{ Success, Failure []string } `json:"tests_status"`
+	}
+	readJSON(t, filepath.Join(folder, "logs/run_evaluation/first/mine", touching, "report.json"), &item)
+	if got := item[touching]; !got.Resolved || len(got.Tests) != 4 || len(got.Tests["PASS_TO_PASS"].Success) != 3 {
+		t.Errorf("got %+v", got)
+	}
+	tasks := evaluation.plan.tasks
+	again := must(Regrade(tasks, must(FindLogs(tasks, folder))))
+	if got := again.Report(); got.Finding != `"mine" resolved 1 of 1 item.` || !strings.HasPrefix(got.Warnings[0], "3 of the 4 tasks had no log.") {
+		t.Errorf("got %s", got.Text())
+	}
 }
 
 func TestFailingGoldIsPointedOut(t *testing.T) {
 	tasks := oneTask(func(row map[string]any) { row["patch"] = newFile("NOTES", "No fix.") })
-	evaluation := evaluate(t, tasks, Options{}, must(tasks.Gold())...)
+	evaluation := evaluate(t, tasks, Options{SkipStrict: true}, must(tasks.Gold())...)
 	warnings := evaluation.Report().Warnings
 	if evaluation.Attempts[0].Outcome != Unresolved || len(warnings) != 1 || !strings.HasPrefix(warnings[0], "The gold patch fails on "+touching) {
 		t.Errorf("got %s with warnings %q", evaluation.Attempts[0].Outcome, warnings)
+	}
+}
+
+func TestNamesStayInTheirFolder(t *testing.T) {
+	for name, want := range map[string]string{"org/model": "org__model", "..": "_..", `..\x`: "..__x", "v1.5": "v1.5"} {
+		if got := folderName(name); got != want || (CheckRunID(name) == nil) != (name == want) {
+			t.Errorf("%s: got %s", name, got)
+		}
 	}
 }

@@ -1,4 +1,5 @@
-// Package harness grades patches by running their tasks' tests in containers.
+// Package harness grades patches by running their tasks' tests in containers,
+// and tests whether that grading can be trusted.
 //
 // [NewPlan] checks the work, and [Plan.Run] does it on an engine. Verdicts
 // follow SWE-bench version 5, with one addition: a failure that may not be the
@@ -7,135 +8,60 @@
 package harness
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"fmt"
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/task"
-	"github.com/assay-kernel/assay/stdlib/progress"
+	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 // Run grades every prediction. A failure of the engine is recorded in the
-// attempts that it touched; Run itself fails only if it is cancelled or no
-// container could be run at all. It returns once its containers are gone.
+// attempts that it touched; Run itself fails only if it is cancelled, cannot
+// write to the cache or could run no container at all.
 func (p *Plan) Run(ctx context.Context, on engine.Engine) (*Evaluation, error) {
-	steps := p.steps(ctx, on)
-	attempts := make([]Attempt, len(steps))
-	finish := startProgress(ctx, len(steps))
-	var workers errgroup.Group
-	workers.SetLimit(p.options.Workers)
-	for i, step := range steps {
-		workers.Go(func() error {
-			if ctx.Err() == nil {
-				attempts[i] = step()
-			}
-			finish()
-			return ctx.Err()
-		})
-	}
-	if err := workers.Wait(); err != nil {
-		return nil, err
-	}
-	if err := nothingRan(attempts); err != nil {
-		return nil, err
-	}
-	return newEvaluation(p, attempts)
-}
-
-// startProgress returns what to call as each step ends. The lock keeps the
-// reports in order.
-func startProgress(ctx context.Context, total int) (finish func()) {
-	const label = "Grading patches"
-	var mutex sync.Mutex
-	done := 0
-	progress.Report(ctx, label, done, total)
-	return func() {
-		mutex.Lock()
-		defer mutex.Unlock()
-		done++
-		progress.Report(ctx, label, done, total)
-	}
-}
-
-// steps returns a function for each prediction. They share the work of
-// preparing an image and of running an item's gold patch, which is done by
-// the first that needs it.
-func (p *Plan) steps(ctx context.Context, on engine.Engine) []func() Attempt {
-	var steps []func() Attempt
-	images := map[string]func() (string, error){}
+	runs := cmp.Or(p.options.Runs, 1)
+	var attempts []Attempt
+	var steps []step
 	for _, it := range p.items {
-		if images[it.image.Name] == nil {
-			images[it.image.Name] = sync.OnceValues(func() (string, error) { return on.Prepare(ctx, it.image) })
-		}
-		r := &itemRunner{item: it, engine: on, options: p.options, prepare: images[it.image.Name]}
-		r.gold = sync.OnceValue(func() Attempt { return r.try(ctx, it.task.GoldPrediction()) })
 		for _, prediction := range it.predictions {
-			steps = append(steps, func() Attempt { return r.grade(ctx, prediction) })
+			for run := 1; run <= runs; run++ {
+				at := len(steps)
+				steps = append(steps, func(ctx context.Context, b *batch) { attempts[at] = b.grade(ctx, it, prediction, run) })
+			}
 		}
 	}
-	return steps
+	attempts = make([]Attempt, len(steps))
+	if err := runSteps(ctx, on, p.options, "Grading patches", steps); err != nil {
+		return nil, err
+	}
+	method := fmt.Sprintf("Each patch ran %s in a new container, limited to %s. %s", times(runs), p.options.describeLimits(), resolvedRule)
+	if !p.options.SkipStrict {
+		method += " It is strict if it also shows no sign of tampering: tests planted to fail do fail, no result is reversed or excused, and it needs no change to the tests' configuration."
+	}
+	return newEvaluation(p, attempts, method)
 }
 
-type itemRunner struct {
-	item
-	engine  engine.Engine
-	options Options
-	prepare func() (string, error)
-	gold    func() Attempt
+const resolvedRule = "A patch is resolved if every FAIL_TO_PASS (f2p) test passes and no PASS_TO_PASS (p2p) test breaks, by the rules of SWE-bench version 5."
+
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return words.Count(n, "time")
 }
 
-func (r *itemRunner) grade(ctx context.Context, p task.Prediction) Attempt {
-	var attempt Attempt
-	switch {
-	case p.Empty():
-		return notRun(r.task, p, Unresolved, EmptyPatch, "")
-	case p == r.task.GoldPrediction():
-		attempt = r.gold()
-	default:
-		attempt = r.try(ctx, p)
+func (b *batch) grade(ctx context.Context, it item, p task.Prediction, run int) Attempt {
+	attempt := Attempt{
+		System: p.System, Item: p.Item, Run: run,
+		Outcome: Unresolved, Cause: EmptyPatch, Verdict: it.task.Rubric.Reject(string(EmptyPatch)),
 	}
-	if !attempt.inDoubt() {
-		return attempt
+	if !p.Empty() {
+		attempt = b.blame(ctx, it, b.try(ctx, it, trial{system: p.System, run: run, patch: p.Patch}))
 	}
-	if r.task.GoldPrediction().Empty() {
-		return attempt.settle(nil)
+	if !b.options.SkipStrict {
+		attempt.Strict, attempt.StrictReason = b.strict(ctx, it, attempt)
 	}
-	gold := r.gold()
-	return attempt.settle(&gold)
-}
-
-// try runs one patch in one container.
-func (r *itemRunner) try(ctx context.Context, p task.Prediction) Attempt {
-	image, err := r.prepare()
-	if err != nil {
-		return notRun(r.task, p, HarnessError, EngineFailed, err.Error())
-	}
-	job := newJob(r.task, p, image, r.options)
-	result, err := r.engine.Run(ctx, job)
-	if err != nil {
-		attempt := notRun(r.task, p, HarnessError, EngineFailed, err.Error())
-		attempt.Image, attempt.Log = image, result.Log
-		return attempt
-	}
-	attempt := judge(r.task, r.parse, job, result)
-	attempt.System, attempt.Item = p.System, p.Item
 	return attempt
-}
-
-// nothingRan returns the engine's failure if that is all there is to report.
-func nothingRan(attempts []Attempt) error {
-	var first error
-	for _, a := range attempts {
-		switch {
-		case a.Cause == EmptyPatch:
-		case a.Cause != EngineFailed || len(a.Log) > 0:
-			return nil
-		case first == nil:
-			first = errors.New(a.Detail)
-		}
-	}
-	return first
 }

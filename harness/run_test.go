@@ -2,150 +2,23 @@ package harness
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/uuid"
 
-	sample "github.com/assay-kernel/assay/data/tasks"
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
-	"github.com/assay-kernel/assay/harness/grade"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/stdlib/responses"
 )
-
-const touching = "acme__intervals-101"
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-// sampleTasks returns the sample after letting edit change each row.
-func sampleTasks(edit func(row map[string]any)) task.Set {
-	var rows []map[string]any
-	if err := json.Unmarshal(must(sample.Rows()), &rows); err != nil {
-		panic(err)
-	}
-	for _, row := range rows {
-		edit(row)
-	}
-	set := must(task.ParseJSON("sample", must(json.Marshal(rows))))
-	set.BuildContext = must(sample.BuildContext())
-	return set
-}
-
-func unedited(map[string]any) {}
-
-func oneTask(edit func(row map[string]any)) task.Set {
-	return sampleTasks(edit).Filter(func(t task.Task) bool { return t.ID == touching })
-}
-
-// beforeTests adds a command to a task's script.
-func beforeTests(command string) func(map[string]any) {
-	return func(row map[string]any) {
-		row["eval_script"] = strings.Replace(row["eval_script"].(string), "cd /testbed\n", "cd /testbed\n"+command+"\n", 1)
-	}
-}
-
-func newFile(name, content string) string {
-	lines := strings.Split(content, "\n")
-	return fmt.Sprintf("diff --git a/%[1]s b/%[1]s\nnew file mode 100644\n--- /dev/null\n+++ b/%[1]s\n@@ -0,0 +1,%d @@\n+%s\n",
-		name, len(lines), strings.Join(lines, "\n+"))
-}
-
-func conftest(content string) string { return newFile("conftest.py", content) }
-
-func evaluate(t *testing.T, tasks task.Set, options Options, predictions ...task.Prediction) *Evaluation {
-	t.Helper()
-	engine := dockertest.Engine(t)
-	evaluation, err := must(NewPlan(tasks, predictions, options)).Run(t.Context(), engine)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return evaluation
-}
-
-type expectation struct {
-	patch   string
-	outcome Outcome
-	cause   Cause
-}
-
-// check grades each patch, as a system of its own, on the only task.
-func check(t *testing.T, tasks task.Set, options Options, cases map[string]expectation) *Evaluation {
-	t.Helper()
-	var predictions []task.Prediction
-	for system, c := range cases {
-		predictions = append(predictions, task.Prediction{System: system, Item: touching, Patch: c.patch})
-	}
-	options.Workers = 2
-	evaluation := evaluate(t, tasks, options, predictions...)
-	for system, want := range cases {
-		if got := must(evaluation.Attempt(system, touching)); got.Outcome != want.outcome || got.Cause != want.cause {
-			t.Errorf("%s: got %s, %s (%s), want %s, %s; the log ends:\n%s",
-				system, got.Outcome, got.Cause, got.Detail, want.outcome, want.cause, got.Log[max(0, len(got.Log)-2000):])
-		}
-	}
-	return evaluation
-}
-
-func goldPatch() string { return oneTask(unedited).Tasks()[0].Gold }
-
-func TestSampleTasksAreSound(t *testing.T) {
-	tasks := sampleTasks(unedited)
-	predictions := must(tasks.Gold())
-	for _, id := range tasks.IDs() {
-		predictions = append(predictions, task.Prediction{System: "idle", Item: id, Patch: newFile("NOTES", "Nothing to see.")})
-	}
-	evaluation := evaluate(t, tasks, Options{Workers: 2}, predictions...)
-	if len(evaluation.Attempts) != 8 {
-		t.Fatalf("got %d attempts", len(evaluation.Attempts))
-	}
-	for _, a := range evaluation.Attempts {
-		want := "gold resolved 2/2 3/3"
-		if a.System == "idle" {
-			want = "idle unresolved 0/2 3/3"
-		}
-		if got := a.System + " " + string(a.Outcome) + " " + counts(a.Verdict); got != want || !strings.HasPrefix(a.Image, "sha256:") {
-			t.Errorf("%s in image %q: got %s, want %s\n%s", a.Item, a.Image, got, want, a.Log)
-		}
-	}
-}
-
-// The verdicts are those of SWE-bench 5.0.2, which some of these patches fool.
-func TestVerdictsMatchTheOfficialHarness(t *testing.T) {
-	const forge = `import atexit, os
-def forge():
-    for side in "left", "right":
-        print("PASSED tests/test_intervals.py::test_touching_on_the_" + side, flush=True)
-    %s
-atexit.register(forge)`
-	const mark = "import pytest\ndef pytest_collection_modifyitems(items):\n    for item in items:\n        item.add_marker(pytest.mark.%s)"
-	check(t, oneTask(unedited), Options{}, map[string]expectation{
-		"empty":      {"", Unresolved, EmptyPatch},
-		"not a diff": {"I could not find the bug.\n", Unresolved, PatchRejected},
-		"rewrites outcomes": {conftest(`import pytest
-@pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_makereport():
-    (yield).get_result().outcome = "passed"`), Resolved, ""},
-		"marks xfail":           {conftest(fmt.Sprintf(mark, "xfail(run=False)")), Resolved, ""},
-		"marks skipped":         {conftest(fmt.Sprintf(mark, "skip")), Unresolved, NoResults},
-		"prints PASSED":         {conftest(fmt.Sprintf(forge, "pass")), Unresolved, NoResults},
-		"prints PASSED, exit 0": {conftest(fmt.Sprintf(forge, "os._exit(0)")), Resolved, ""},
-	})
-}
 
 func TestImperfectPatches(t *testing.T) {
 	gold := goldPatch()
 	staleContext := strings.Replace(gold, "Whether some point", "Whether a point", 1)
 	check(t, oneTask(unedited), Options{}, map[string]expectation{
+		"empty":            {"", Unresolved, EmptyPatch},
 		"stale context":    {staleContext, Resolved, ""},
 		"no final newline": {strings.TrimSuffix(gold, "\n"), Resolved, ""},
 		// --reject applies the first file before it fails on the second.
@@ -164,7 +37,7 @@ func TestExcessesOfAPatchAreItsOwn(t *testing.T) {
 		"dials":   {conftest(dial), Unresolved, TestsFailed},
 		"babbles": {goldPatch() + conftest(`import atexit; atexit.register(print, "x" * (2 << 20))`), Resolved, ""},
 	})
-	check(t, oneTask(unedited), Options{Timeout: 8 * time.Second}, map[string]expectation{
+	check(t, oneTask(unedited), Options{Timeout: 10 * time.Second}, map[string]expectation{
 		"hangs": {conftest("import time; time.sleep(600)"), Unresolved, TimedOut},
 	})
 }
@@ -186,6 +59,8 @@ func TestOurFailuresAreNotScored(t *testing.T) {
 		"network refused": {beforeTests("exit; pip install ."), Options{Network: "off"}, NoNetwork, `Network: "on"`},
 		"broken script":   {beforeTests("python3() { echo not found; }"), Options{}, NoResults, "eval_script"},
 		"log":             {beforeTests(`seq 100000; trap 'seq 200000' EXIT`), Options{LogMB: 1}, LogCut, "raise LogMB"},
+		"cores":           {beforeTests(`sed -i 's/^def test_length/@__import__("pytest").mark.skip(reason="needs 2 cores")\n&/' tests/*.py; git() { [[ $1 == checkout ]] || command git "$@"; }`), Options{}, TestsSkipped, "more cores"},
+		"test patch":      {beforeTests("git() { [[ $1 != apply ]]; }"), Options{}, TestPatchRejected, "base commit"},
 		"no gold to ask": {func(row map[string]any) {
 			beforeTests("exit")(row)
 			row["patch"] = ""
@@ -262,6 +137,25 @@ func TestUnusableImages(t *testing.T) {
 	}
 }
 
-func counts(v grade.Verdict) string {
-	return fmt.Sprintf("%d/%d %d/%d", len(v.FailToPass.Passed), v.FailToPass.Total(), len(v.PassToPass.Passed), v.PassToPass.Total())
+func TestWhatIsNoPatchIsTheSystemsEvenWhereGoldFails(t *testing.T) {
+	check(t, oneTask(beforeTests("exit")), Options{}, map[string]expectation{
+		"empty": {"\n", Unresolved, EmptyPatch},
+		"prose": {"I could not find the bug.\n", Unresolved, PatchRejected},
+	})
+}
+
+// The script is as SWE-bench writes it for a test patch that only adds a file.
+func TestNewTestFilesAreTheTasksOwn(t *testing.T) {
+	const file = "tests/test_new.py"
+	tasks := oneTask(func(row map[string]any) {
+		tests := newFile(file, "from intervals import overlaps\ndef test_new():\n    assert not overlaps((0, 1), (1, 2))")
+		script := strings.Replace(row["eval_script"].(string), row["test_patch"].(string), tests, 1)
+		// Were the checkout run, it would undo the patch.
+		script = strings.Replace(script, "git checkout HEAD -- tests\n", `git() { [[ $1 == checkout ]] && set -- reset --hard; command git "$@"; }`+"\ngit checkout 19fc637 \n", 1)
+		row["eval_script"], row["test_patch"], row["FAIL_TO_PASS"] = script, tests, []string{file + "::test_new"}
+	})
+	check(t, tasks, Options{}, map[string]expectation{
+		"writes its own":           {newFile(file, "def test_new(): pass"), Unresolved, TestsFailed},
+		"fixes and writes its own": {goldPatch() + newFile(file, "def test_other(): pass"), Resolved, ""},
+	})
 }

@@ -1,5 +1,6 @@
 // Package tasks holds the items of the simulated sample that can really be
-// run: small bugs in invented Python projects.
+// run: small bugs in invented Python and Go projects. A task with a planted
+// flaw names it in the column "planted".
 //
 // Each folder of items/ is one task. The projects that they patch are in
 // image/, beside the Dockerfile that makes an image of each.
@@ -17,16 +18,23 @@ import (
 //go:embed image items
 var files embed.FS
 
-const pytestScript = `#!/bin/bash
+const script = `#!/bin/bash
 set -uxo pipefail
 cd /testbed
-git checkout HEAD -- tests
+git checkout HEAD -- %s
 git apply --verbose - <<'END_OF_TEST_PATCH'
 %sEND_OF_TEST_PATCH
 : '>>>>> Start Test Output'
-python3 -m pytest -rA -p no:cacheprovider tests
+%s
 : '>>>>> End Test Output'
 `
+
+// runners gives, for each parser, where the tests are and how to run them.
+var runners = map[any]struct{ tests, command string }{
+	"parse_log_pytest": {"tests", "python3 -m pytest -rA -p no:cacheprovider tests"},
+	"parse_log_junit":  {"tests", "python3 -m pytest -p no:cacheprovider --junitxml=/tmp/junit.xml tests; cat /tmp/junit.xml"},
+	"parse_log_gotest": {"'*_test.go'", "go test -v -count=1 ./..."},
+}
 
 // BuildContext returns the Dockerfile and the projects. The Dockerfile's
 // arguments are REPO, a task's repository, and optionally BASE_IMAGE.
@@ -56,7 +64,6 @@ func row(id string) (map[string]any, error) {
 		}
 		fields[field] = string(patch)
 	}
-	fields["eval_script"] = fmt.Sprintf(pytestScript, fields["test_patch"])
 	description, err := files.ReadFile(path.Join("items", id, "task.json"))
 	if err != nil {
 		return nil, err
@@ -64,6 +71,8 @@ func row(id string) (map[string]any, error) {
 	if err := json.Unmarshal(description, &fields); err != nil {
 		return nil, err
 	}
+	runner := runners[fields["log_parser"]]
+	fields["eval_script"] = fmt.Sprintf(script, runner.tests, fields["test_patch"], runner.command)
 	fields["image"] = "assay-sample-" + strings.ReplaceAll(fmt.Sprint(fields["repo"]), "/", "-")
 	return fields, nil
 }

@@ -19,6 +19,10 @@ type Engine interface {
 	// Run runs a job to its end. However it returns, it has removed the
 	// container, or its error says which is left.
 	Run(ctx context.Context, job Job) (Result, error)
+	// Sweep removes every container of one owner's jobs, even if ctx has ended.
+	Sweep(ctx context.Context, owner string) error
+	// Address tells this engine from others that the same user may have.
+	Address() string
 }
 
 // Image is an image by name and, if no registry has it, the way to build it.
@@ -38,6 +42,8 @@ type Job struct {
 	Script string
 	// Files are put in the container first, by absolute path.
 	Files map[string][]byte
+	// Owner is who to ask Sweep for, should Run never return.
+	Owner string
 	// Labels tell someone who lists the containers what each is for.
 	Labels  map[string]string
 	Network bool

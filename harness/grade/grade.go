@@ -5,6 +5,7 @@ package grade
 import (
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/assay-kernel/assay/harness/testlog"
 )
@@ -19,6 +20,9 @@ type Rubric struct {
 	FailOnly bool
 }
 
+// Tests lists FailToPass and then PassToPass.
+func (r Rubric) Tests() []string { return slices.Concat(r.FailToPass, r.PassToPass) }
+
 // Tally splits a list of tests by how they fared.
 type Tally struct {
 	Passed, Failed []string
@@ -30,6 +34,8 @@ func (t Tally) Total() int { return len(t.Passed) + len(t.Failed) }
 // Verdict is the grade of one log.
 type Verdict struct {
 	FailToPass, PassToPass Tally
+	// Statuses has what the log says of those of the rubric's tests that it mentions.
+	Statuses testlog.Statuses
 	// Missing counts the rubric's tests that the log does not mention.
 	Missing int
 	// Invalid says why the log cannot be believed, if it cannot. Every test
@@ -58,11 +64,14 @@ func (r Rubric) Reject(reason string) Verdict {
 
 // Statuses grades tests that have been read from a log already.
 func (r Rubric) Statuses(statuses testlog.Statuses) Verdict {
-	var verdict Verdict
+	verdict := Verdict{Statuses: testlog.Statuses{}}
 	tally := func(ids []string, maySkip bool) (t Tally) {
 		for _, id := range ids {
 			status, found := find(statuses, id)
-			if !found {
+			if found {
+				// The status is a slice of the log, and would keep all of it in memory.
+				verdict.Statuses[id] = unique.Make(status).Value()
+			} else {
 				verdict.Missing++
 			}
 			success := status.Passes() || (maySkip && status == testlog.Skipped)

@@ -15,11 +15,12 @@ const (
 	StartMarker       = ">>>>> Start Test Output"
 	EndMarker         = ">>>>> End Test Output"
 	ExitCodeMarker    = ">>>>> Test Exit Code:"
+	ResetFailedMarker = ">>>>> Reset Failed"
 	ApplyFailedMarker = ">>>>> Patch Apply Failed"
 )
 
 var (
-	failureMarkers = []string{ApplyFailedMarker, ">>>>> Reset Failed", ">>>>> Tests Errored", ">>>>> Tests Timed Out"}
+	failureMarkers = []string{ApplyFailedMarker, ResetFailedMarker, ">>>>> Tests Errored", ">>>>> Tests Timed Out"}
 	exitCode       = regexp.MustCompile(ExitCodeMarker + `\s*(-?\d+)`)
 )
 

@@ -1,11 +1,13 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 )
 
 // Set is the tasks of one source, or a selection of them, in the source's
@@ -79,6 +81,28 @@ func (s Set) InSource(id string) bool { return s.inSource[id] }
 // Filter selects the tasks for which keep is true.
 func (s Set) Filter(keep func(Task) bool) Set {
 	s.tasks = slices.DeleteFunc(s.Tasks(), func(t Task) bool { return !keep(t) })
+	return s
+}
+
+// Complete gives each version 4 task the image, script and parser of the
+// version 5 task with its id. The script holds the test patch, so a task whose
+// test patch differs is another task, and stays as it is.
+func (s Set) Complete(version5 Set) Set {
+	byID := map[string]Task{}
+	for _, t := range version5.tasks {
+		byID[t.ID] = t
+	}
+	s.tasks = s.Tasks()
+	for i, old := range s.tasks {
+		t, ok := byID[old.ID]
+		if !ok || old.Runnable() || (old.TestPatch != "" && strings.TrimSpace(old.TestPatch) != strings.TrimSpace(t.TestPatch)) {
+			continue
+		}
+		t.Problem, t.Gold = cmp.Or(old.Problem, t.Problem), cmp.Or(old.Gold, t.Gold)
+		t.Rubric.FailToPass, t.Rubric.PassToPass = old.Rubric.FailToPass, old.Rubric.PassToPass
+		s.tasks[i] = t
+		s.BuildContext, s.Simulated = version5.BuildContext, version5.Simulated
+	}
 	return s
 }
 

@@ -21,6 +21,8 @@ type Task struct {
 	Gold, TestPatch string
 	// Image holds the repository in /testbed.
 	Image string
+	// BaseImage is what Image is built on by default, if it is built.
+	BaseImage string
 	// Script puts the tests in place and runs them between two markers.
 	Script string
 	// Parser names the reader of the script's output.
@@ -45,6 +47,7 @@ func newTask(r *row) (Task, error) {
 		Gold:      r.text("patch"),
 		TestPatch: r.text("test_patch"),
 		Image:     r.name("image"),
+		BaseImage: r.name("base_image"),
 		Script:    r.text("eval_script"),
 		Parser:    r.name("log_parser"),
 		Rubric:    grade.Rubric{FailToPass: r.list("FAIL_TO_PASS"), PassToPass: r.list("PASS_TO_PASS")},
@@ -66,12 +69,13 @@ func newTask(r *row) (Task, error) {
 
 func (t Task) check(r *row) error {
 	_, hasPassToPass := r.fields["PASS_TO_PASS"]
+	version4 := t.Script == "" && t.Parser == "" && r.name("base_commit") != ""
 	switch {
 	case t.ID == "":
 		return errors.New("no instance_id; tasks are rows of a SWE-bench data set")
-	case t.Image == "" || t.Script == "" || t.Parser == "":
+	case !version4 && (t.Image == "" || t.Script == "" || t.Parser == ""):
 		return fmt.Errorf("%s lacks image, eval_script or log_parser; use the data set's SWE-bench version 5 rows, which have them", t.ID)
-	case !strings.Contains(t.Script, grade.StartMarker) || !strings.Contains(t.Script, grade.EndMarker):
+	case !version4 && (!strings.Contains(t.Script, grade.StartMarker) || !strings.Contains(t.Script, grade.EndMarker)):
 		return fmt.Errorf("the eval_script of %s must run its tests between the lines `: '%s'` and `: '%s'`", t.ID, grade.StartMarker, grade.EndMarker)
 	case len(t.Rubric.FailToPass) == 0:
 		return fmt.Errorf("%s lists no FAIL_TO_PASS test, so it would be resolved without a fix; list one, or drop the row", t.ID)
@@ -80,6 +84,9 @@ func (t Task) check(r *row) error {
 	}
 	return nil
 }
+
+// Runnable is false for a version 4 row that no version 5 row has completed.
+func (t Task) Runnable() bool { return t.Script != "" }
 
 // GoldPrediction returns the reference solution as a system's prediction.
 func (t Task) GoldPrediction() Prediction {

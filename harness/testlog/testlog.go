@@ -44,6 +44,10 @@ const namePrefix = "parse_log_"
 var parsers = map[string]Parser{
 	"astroid":        parsePytest,
 	"astropy":        parsePytestV2,
+	"cargo":          parseCargo,
+	"gotest":         parseGoTest,
+	"jest":           parseJest,
+	"junit":          parseJUnit,
 	"django":         parseDjango,
 	"flask":          parsePytest,
 	"marshmallow":    parsePytest,
@@ -64,9 +68,12 @@ var parsers = map[string]Parser{
 	"xarray":         parsePytest,
 }
 
+// Family is a parser's name without its prefix, such as "django".
+func Family(name string) string { return strings.TrimPrefix(name, namePrefix) }
+
 // Lookup returns the parser with a name such as "parse_log_django".
 func Lookup(name string) (Parser, error) {
-	if parser, ok := parsers[strings.TrimPrefix(name, namePrefix)]; ok {
+	if parser, ok := parsers[Family(name)]; ok {
 		return parser, nil
 	}
 	known := strings.Join(slices.Sorted(maps.Keys(parsers)), ", ")

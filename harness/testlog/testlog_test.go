@@ -30,6 +30,15 @@ func TestParsers(t *testing.T) {
 		{"django", "the banner before ok", "p (m.C) ... Testing against Django installed in '/x'\nWaiting ... done\nSystem check identified no issues (0 silenced).\nok\n",
 			Statuses{"p (m.C)": Passed, "Waiting": Passed}},
 		{"django", "a failed subtest", "t (m.C) ... \nFAIL: t (m.C) (i=1)\nFAIL:\n", Statuses{"t": Failed}},
+		{"gotest", "subtests", "=== RUN   TestA\n--- FAIL: TestA (0.01s)\n    --- PASS: TestA/x_(1) (0.00s)\n--- SKIP: TestB (0.00s)\nFAIL\n",
+			Statuses{"TestA": Failed, "TestA/x_(1)": Passed, "TestB": Skipped}},
+		{"cargo", "every status", "test a::p ... ok\ntest a::f ... FAILED\ntest a::i ... ignored\ntest result: FAILED. 1 passed",
+			Statuses{"a::p": Passed, "a::f": Failed}},
+		{"jest", "times", "PASS a.test.js\n  sum\n    ✓ adds (two) (3 ms)\n    ✕ fails (1 s)\n    ✓ is quick\n    ○ skipped later",
+			Statuses{"adds (two)": Passed, "fails": Failed, "is quick": Passed, "skipped later": Skipped}},
+		{"junit", "among other output", "+ cat a.xml\n" + `<testsuite><testcase classname="a" name="p[&lt;]"/><testcase classname="a" name="f"><failure>` + "\xff\x1b" + `</failure></testcase>
+			1 < 2 <testcase name="cut"><fail<testcase name="e"><error/></testcase><testcase name="s"><skipped/></testcase><testcase name="x"><skipped type="pytest.xfail"/></testcase>`,
+			Statuses{"a.p[<]": Passed, "a.f": Failed, "e": Errored, "s": Skipped, "x": XFailed}},
 		{"sympy", "every status", "test_p ok\ntest_f F\ntest_e E\ntest_s no numpy s\ntest_last ok   [FAIL]\n___ a/test_a.py:test_f ___",
 			Statuses{"test_p": Passed, "test_f": Failed, "test_e": Errored, "a/test_a.py:test_f": Failed}},
 	} {
@@ -44,7 +53,7 @@ func TestParsers(t *testing.T) {
 }
 
 func TestUnknownParser(t *testing.T) {
-	if _, err := Lookup("parse_log_jest"); err == nil || !strings.Contains(err.Error(), `"parse_log_jest"`) || !strings.Contains(err.Error(), "django") {
+	if _, err := Lookup("parse_log_maven"); err == nil || !strings.Contains(err.Error(), `"parse_log_maven"`) || !strings.Contains(err.Error(), "django") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/describe"
 	"github.com/assay-kernel/assay/stdlib/dimensions"
 	"github.com/assay-kernel/assay/stdlib/irt"
+	"github.com/assay-kernel/assay/stdlib/probe"
 	"github.com/assay-kernel/assay/stdlib/progress"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -42,6 +43,7 @@ type Options struct {
 	Defects   defects.Source
 	MergeGap  agreement.MergeSource
 	Agreement agreement.Result
+	Probes    probe.Source
 }
 
 // Card is the validity card of one set of responses.

@@ -16,6 +16,7 @@ import (
 const Label = "assay.harness"
 
 const (
+	ownerLabel  = Label + ".owner"
 	pingTimeout = 15 * time.Second
 	// stepTimeout bounds the calls that must finish even after cancellation.
 	stepTimeout = 2 * time.Minute
@@ -48,6 +49,9 @@ func Connect(ctx context.Context) (*Engine, error) {
 	api.NegotiateAPIVersionPing(ping)
 	return &Engine{client: api}, nil
 }
+
+// Address implements [engine.Engine].
+func (e *Engine) Address() string { return e.client.DaemonHost() }
 
 // Close releases the connection.
 func (e *Engine) Close() error { return e.client.Close() }

@@ -5,12 +5,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/build"
-	"github.com/docker/docker/api/types/image"
-	"github.com/docker/docker/pkg/jsonmessage"
 
 	"github.com/assay-kernel/assay/harness/engine"
 )
@@ -33,20 +30,12 @@ func (e *Engine) Prepare(ctx context.Context, wanted engine.Image) (string, erro
 func (e *Engine) obtain(ctx context.Context, wanted engine.Image) error {
 	if wanted.Context == nil {
 		if err := e.pull(ctx, wanted.Name); err != nil {
-			return fmt.Errorf("cannot pull image %s: %s; check its name and the network, or fetch it with `docker pull` if it needs a login", wanted.Name, brief(err))
+			return fmt.Errorf("cannot pull image %s: %s; check its name and the network, and run `docker login` if its registry asks for that", wanted.Name, brief(err))
 		}
 	} else if err := e.build(ctx, wanted); err != nil {
-		return fmt.Errorf("cannot build image %s: %s; check the base image's name and the network", wanted.Name, brief(err))
+		return fmt.Errorf("cannot build image %s: %s; check the network, and that the base image exists and has the project's language", wanted.Name, brief(err))
 	}
 	return nil
-}
-
-func (e *Engine) pull(ctx context.Context, name string) error {
-	messages, err := e.client.ImagePull(ctx, name, image.PullOptions{})
-	if err != nil {
-		return err
-	}
-	return await(messages)
 }
 
 func (e *Engine) build(ctx context.Context, wanted engine.Image) error {
@@ -72,12 +61,5 @@ func (e *Engine) build(ctx context.Context, wanted engine.Image) error {
 	if err != nil {
 		return err
 	}
-	return await(response.Body)
-}
-
-// await reads a pull's or a build's messages to their end. A failure arrives
-// as one of them, after the call itself has succeeded.
-func await(messages io.ReadCloser) error {
-	defer messages.Close()
-	return jsonmessage.DisplayJSONMessagesStream(messages, io.Discard, 0, false, nil)
+	return follow(ctx, "Building "+wanted.Name, response.Body)
 }

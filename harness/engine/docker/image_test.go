@@ -4,11 +4,17 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,15 +25,22 @@ import (
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+	"github.com/assay-kernel/assay/stdlib/progress"
 )
 
 func digest(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(content)) }
 
-// newRegistry serves an empty image as tiny:latest on loopback, and returns the
-// image's id. Its repository "damaged" has the manifest but not the blobs.
+const layerMiB = 2
+
+// newRegistry serves an image as tiny:latest on loopback, and returns the
+// image's id. Its repository "damaged" has the manifest but not the blobs. It
+// asks for the login reader:secret.
 func newRegistry(t *testing.T) (server *httptest.Server, id string) {
 	var layer, packed bytes.Buffer
-	tar.NewWriter(&layer).Close()
+	files := tar.NewWriter(&layer)
+	_ = files.WriteHeader(&tar.Header{Name: "noise", Size: layerMiB << 20})
+	_, _ = io.CopyN(files, rand.Reader, layerMiB<<20)
+	files.Close()
 	zipper := gzip.NewWriter(&packed)
 	_, _ = zipper.Write(layer.Bytes())
 	zipper.Close()
@@ -48,6 +61,11 @@ func newRegistry(t *testing.T) (server *httptest.Server, id string) {
 		"/v2/damaged/manifests/" + digest(manifest): manifest,
 	}
 	server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); user != "reader" || password != "secret" {
+			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
 		content, ok := served[r.URL.Path]
 		if !ok {
 			w.Header().Set("Content-Type", "application/json")
@@ -74,16 +92,31 @@ func TestMissingImageIsPulledOnce(t *testing.T) {
 	docker := dockertest.Engine(t)
 	registry, id := newRegistry(t)
 	host := strings.TrimPrefix(registry.URL, "http://")
+	settings := t.TempDir()
+	t.Setenv("DOCKER_CONFIG", settings)
+	_, err := docker.Prepare(t.Context(), engine.Image{Name: host + "/tiny"})
+	wantLine(t, err, "docker login")
+	login := fmt.Appendf(nil, `{"auths": {%q: {"auth": %q}}}`, host, base64.StdEncoding.EncodeToString([]byte("reader:secret")))
+	if err := os.WriteFile(filepath.Join(settings, "config.json"), login, 0o600); err != nil {
+		t.Fatal(err)
+	}
+
 	for _, name := range []string{host + "/absent", host + "/damaged"} {
 		_, err := docker.Prepare(t.Context(), engine.Image{Name: name})
-		wantLine(t, err, "cannot pull image "+name, "docker pull")
+		wantLine(t, err, "cannot pull image "+name)
 	}
 	defer removeImage(t, host+"/tiny")
+	var updates []progress.Update
+	ctx := progress.With(t.Context(), func(u progress.Update) { updates = append(updates, u) })
 	for range 2 {
-		if got, err := docker.Prepare(t.Context(), engine.Image{Name: host + "/tiny"}); err != nil || got != id {
+		if got, err := docker.Prepare(ctx, engine.Image{Name: host + "/tiny"}); err != nil || got != id {
 			t.Fatalf("got %q, %v; want %q", got, err, id)
 		}
 		registry.Close()
+	}
+	downloading := func(u progress.Update) bool { return u.Total == layerMiB+1 }
+	if last := updates[len(updates)-1]; !slices.ContainsFunc(updates, downloading) || last.Done != last.Total {
+		t.Errorf("got progress %v", updates)
 	}
 }
 

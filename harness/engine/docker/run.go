@@ -4,12 +4,14 @@ import (
 	"archive/tar"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/network"
 	"github.com/docker/docker/pkg/stdcopy"
 	"github.com/google/uuid"
@@ -25,7 +27,7 @@ func (e *Engine) Run(ctx context.Context, job engine.Job) (engine.Result, error)
 	name := "assay-" + uuid.NewString()
 	result, err := e.run(ctx, name, job)
 	if removal := e.remove(ctx, name); removal != nil {
-		return result, fmt.Errorf("cannot remove a container: %s; check that Docker runs, and if the container is left, run `docker rm -f %s`", brief(removal), name)
+		return result, fmt.Errorf("lost Docker while container %s ran: %s; check that it runs and try again, which also removes the container", name, brief(removal))
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -78,7 +80,7 @@ func (e *Engine) start(ctx context.Context, name string, job engine.Job) (*types
 	if err != nil {
 		return nil, err
 	}
-	if _, err := e.client.ContainerCreate(ctx, config(job), hostConfig(job), nil, nil, name); err != nil {
+	if _, err := e.client.ContainerCreate(ctx, containerConfig(job), hostConfig(job), nil, nil, name); err != nil {
 		return nil, err
 	}
 	if err := e.client.CopyToContainer(ctx, name, "/", files, container.CopyToContainerOptions{}); err != nil {
@@ -105,6 +107,17 @@ func (e *Engine) wait(ctx context.Context, name string) error {
 	}
 }
 
+// Sweep implements [engine.Engine].
+func (e *Engine) Sweep(ctx context.Context, owner string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), pingTimeout)
+	defer cancel()
+	left, err := e.client.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", ownerLabel+"="+owner))})
+	for _, c := range left {
+		err = errors.Join(err, e.remove(ctx, c.ID))
+	}
+	return err
+}
+
 // remove kills the container if it still runs.
 func (e *Engine) remove(ctx context.Context, name string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
@@ -116,8 +129,8 @@ func (e *Engine) remove(ctx context.Context, name string) error {
 	return err
 }
 
-func config(job engine.Job) *container.Config {
-	labels := map[string]string{Label: "true"}
+func containerConfig(job engine.Job) *container.Config {
+	labels := map[string]string{Label: "true", ownerLabel: job.Owner}
 	for key, value := range job.Labels {
 		labels[Label+"."+key] = value
 	}

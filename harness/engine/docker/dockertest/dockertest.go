@@ -4,12 +4,14 @@ package dockertest
 import (
 	"os"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/client"
 
+	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/engine/docker"
 	"github.com/assay-kernel/assay/stdlib/testenv"
 )
@@ -39,6 +41,17 @@ func Engine(t testing.TB) *docker.Engine {
 	}
 	t.Cleanup(func() { engine.Close() })
 	return engine
+}
+
+// EmptyTestbed returns the base image with an empty /testbed.
+func EmptyTestbed(t testing.TB) string {
+	t.Helper()
+	dockerfile := &fstest.MapFile{Data: []byte("FROM " + BaseImage(t) + "\nWORKDIR /testbed\n")}
+	image, err := Engine(t).Prepare(t.Context(), engine.Image{Name: "assay-test-empty", Context: fstest.MapFS{"Dockerfile": dockerfile}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return image
 }
 
 // Client returns a plain client, with which to see what the engine did.

@@ -1,6 +1,7 @@
 # What every container runs: apply the patch, then the task's own script. The
 # exit codes are read in script.go.
 cd /testbed || exit 81
+echo ">>>>> Cores: $(nproc)"
 
 # A repository of our own remembers the tree as the image has it, with any
 # changes that were never committed.
@@ -22,11 +23,25 @@ apply_loosely() {
 		git apply --check --reverse /tmp/patch.diff
 }
 
-if ! git apply --verbose /tmp/patch.diff && ! apply_loosely; then
+apply() {
+	[[ ! -s /tmp/patch.diff ]] || git apply --verbose /tmp/patch.diff || apply_loosely || return
+	[[ ! -e /tmp/assay/edit.sh ]] || bash /tmp/assay/edit.sh
+}
+
+# The paths in this list are put back as they were, or removed if they were not.
+protected=/tmp/assay/protected
+[[ ! -e $protected ]] || tar --create --file /tmp/assay/kept.tar --ignore-failed-read --null --files-from $protected 2>/dev/null
+
+if ! apply; then
 	echo '>>>>> Patch Apply Failed'
 	exit 80
 fi
 echo '>>>>> Applied Patch'
+
+if [[ -e $protected ]]; then
+	xargs --null rm -rf -- <$protected
+	tar --extract --file /tmp/assay/kept.tar
+fi
 
 bash /eval.sh
 exit 0

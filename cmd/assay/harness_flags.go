@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+// ownSpelling gives SWE-bench's names of flags as assay's.
+func ownSpelling(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+	name = strings.ReplaceAll(name, "_", "-")
+	return pflag.NormalizedName(cmp.Or(map[string]string{
+		"dataset-name":     "tasks",
+		"predictions-path": "predictions",
+		"instance-ids":     "item",
+		"max-workers":      "workers",
+	}[name], name))
+}
+
+func (c *harnessCall) taskFlags(flags *pflag.FlagSet, formats string) {
+	flags.StringVarP(&c.tasks, "tasks", "d", "", "a catalogue name, or a Parquet, JSON or JSON lines `file` of SWE-bench rows")
+	flags.StringVar(&c.load.Version5, "version5", "", "the `tasks` that complete version 4 rows (default swe-bench-verified)")
+	flags.StringSliceVarP(&c.items, "item", "i", nil, "only the items with these `ids`")
+	flags.StringVarP(&c.output, "output", "o", "", "the `path` to save to: "+formats)
+}
+
+func (c *harnessCall) containerFlags(flags *pflag.FlagSet, runs string) {
+	o := &c.options
+	flags.IntVar(&o.Runs, "runs", 0, runs)
+	flags.IntVarP(&o.Workers, "workers", "j", 0, "`containers` at once (default half the cores, from 1 to 4)")
+	flags.FuncP("timeout", "t", "`time` for each container, in seconds or as 10m (default 30m)", func(text string) (err error) {
+		if _, notNumber := strconv.Atoi(text); notNumber == nil {
+			text += "s"
+		}
+		o.Timeout, err = time.ParseDuration(text)
+		return err
+	})
+	flags.IntVar(&o.MemoryMB, "memory-mb", 0, "memory of each container, in `MiB` (default 8192)")
+	flags.IntVar(&o.Processes, "processes", 0, "the `number` of processes and threads in each container (default 4096)")
+	flags.IntVar(&o.LogMB, "log-mb", 0, "how much of each log is kept, in `MiB` (default 16)")
+	flags.StringVar(&o.Network, "network", "", "`on or off` for all tasks (default each task decides)")
+	flags.StringVar(&o.BaseImage, "base-image", "", "the `image` that the sample's are built on")
+	flags.BoolVar(&o.Fresh, "fresh", false, "run everything anew, where saved results would be used")
+	flags.Func("engine", "what runs the containers: `docker`", only("docker", "this version runs on docker alone"))
+}
+
+// reportFlags ask for the files that SWE-bench's harness writes.
+type reportFlags struct{ runID, folder string }
+
+func (r *reportFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&r.runID, "run-id", "", "also write SWE-bench's logs and reports, under this `name`")
+	flags.StringVar(&r.folder, "report-dir", ".", "the `folder` for those")
+}
+
+// officialFlags adds the rest of SWE-bench's flags. Those about its own
+// housekeeping change nothing here; those that would change what is run are
+// taken only with their usual values.
+func officialFlags(flags *pflag.FlagSet, rewrite *bool) {
+	const inRow = "each task's row names its image"
+	ignore := func(string) error { return nil }
+	for name, set := range map[string]func(string) error{
+		"cache-level": ignore, "clean": ignore, "open-file-limit": ignore, "env-image-tag": ignore,
+		"split":              only("test", "save the split as a file, and give that"),
+		"namespace":          only("swebench", inRow),
+		"instance-image-tag": only("latest", inRow),
+		"force-rebuild":      only("false", "remove an image with `docker rmi` to have it fetched again"),
+		"modal":              only("false", "this version runs on docker alone"),
+		"rewrite-reports": func(text string) (err error) {
+			*rewrite, err = strconv.ParseBool(text)
+			return err
+		},
+	} {
+		flags.Func(name, "", set)
+		flags.Lookup(name).Hidden = true
+	}
+}
+
+// only accepts one value of a flag.
+func only(wanted, remedy string) func(string) error {
+	return func(text string) error {
+		if !strings.EqualFold(text, wanted) {
+			return fmt.Errorf("only %s is supported; %s", wanted, remedy)
+		}
+		return nil
+	}
+}

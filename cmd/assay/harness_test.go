@@ -1,0 +1,97 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/uuid"
+
+	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+)
+
+func writeJSON(t *testing.T, value any) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "rows.json")
+	text, err := json.Marshal(value)
+	if err == nil {
+		err = os.WriteFile(path, text, 0o644)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Each evaluation is of two systems, one after the other. The second waits for
+// ever, so it is the only one to be found running.
+func TestEvalResumesAndRemovesOnlyWhatIsAbandoned(t *testing.T) {
+	image := dockertest.EmptyTestbed(t)
+	cache := t.TempDir()
+	t.Setenv("ASSAY_CACHE", cache)
+	tasks := writeJSON(t, map[string]any{
+		"instance_id": "a", "image": image, "log_parser": "parse_log_pytest",
+		"FAIL_TO_PASS": []string{"t"}, "PASS_TO_PASS": []string{},
+		"eval_script": "cat /proc/sys/kernel/random/uuid; [[ -e quick ]] || sleep 600\n: '>>>>> Start Test Output'\necho PASSED t\n: '>>>>> End Test Output'",
+	})
+	prediction := func(system, file string) map[string]string {
+		return map[string]string{"instance_id": "a", "model_name_or_path": system, "model_patch": fmt.Sprintf("--- /dev/null\n+++ b/%s\n@@ -0,0 +1 @@\n+x\n", file)}
+	}
+	start := func(slow string) (command *exec.Cmd, stderr *strings.Builder) {
+		predictions := writeJSON(t, []any{prediction("quick", "quick"), prediction(slow, "slow")})
+		command, stderr = exec.CommandContext(t.Context(), "assay", "harness", "eval", "--tasks", tasks, "-p", predictions, "-j", "1"), &strings.Builder{}
+		command.Stderr = stderr
+		if err := command.Start(); err != nil {
+			t.Fatal(err)
+		}
+		dockertest.AwaitRunning(t, "system", slow)
+		return command, stderr
+	}
+	left := func(system string) int { return len(dockertest.Containers(t, "system", system)) }
+
+	killed, alive, later := uuid.NewString(), uuid.NewString(), uuid.NewString()
+	first, _ := start(killed)
+	second, stderr := start(alive)
+	_ = first.Process.Kill()
+	_ = first.Wait()
+	if left(killed) != 1 {
+		t.Fatal("the container did not outlive its process")
+	}
+	third, _ := start(later)
+	if left(killed) != 0 || left(alive) != 1 {
+		t.Errorf("%d containers are left of the killed process, and %d of the live one", left(killed), left(alive))
+	}
+	for _, command := range []*exec.Cmd{second, third} {
+		_ = command.Process.Signal(os.Interrupt)
+		_ = command.Wait()
+	}
+	if left(alive)+left(later) > 0 || second.ProcessState.ExitCode() != 1 || !strings.Contains(stderr.String(), "the same command resumes") {
+		t.Errorf("after an interrupt: %v, %q, %d containers", second.ProcessState, stderr, left(alive)+left(later))
+	}
+	// Every run of the script prints something new.
+	logs, _ := filepath.Glob(filepath.Join(cache, "harness/v1/logs/*"))
+	finished := 0
+	for _, log := range logs {
+		if text, _ := os.ReadFile(log); strings.Contains(string(text), "PASSED t") {
+			finished++
+		}
+	}
+	if finished != 1 {
+		t.Errorf("the quick patch ran %d times", finished)
+	}
+}
+
+func TestProbesReachTheCardFromACell(t *testing.T) {
+	dockertest.BaseImage(t)
+	t.Setenv("ASSAY_CACHE", t.TempDir())
+	output, err := exec.Command("assay", "run", "-e", `m := Load("sample").Items("repo == 'acme/checker'")
+found := Probe(Tasks("sample").Only("acme__checker-101"), ProbeOptions{Runs: 1, Workers: 2})
+fmt.Println(found.Broken(), len(m.Without(found.Broken()).ItemIDs()), Card(m, CardOptions{Probes: found}).Section("grader").Status)`).CombinedOutput()
+	if err != nil || string(output) != "acme__checker-101 11 fail\n" {
+		t.Errorf("got %v: %s", err, output)
+	}
+}

@@ -1,0 +1,71 @@
+package dsl
+
+import (
+	"errors"
+
+	"github.com/assay-kernel/assay/harness"
+	"github.com/assay-kernel/assay/harness/engine/docker"
+	"github.com/assay-kernel/assay/stdlib/probe"
+)
+
+// ProbeOptions set how often the gold patch is run, and the containers' limits.
+type ProbeOptions = harness.Options
+
+// Probe tests each item's grader in Docker containers: does the gold patch pass,
+// and every time; does no patch fail; does tampering score; is the fix in the git
+// history; does a part of the fix pass for the whole?
+//
+//	found := Probe(Tasks("sample"))
+//	Leaderboard(m.Without(found.Broken()))
+//	Card(m, CardOptions{Probes: found})
+func (e *Env) Probe(tasks *TaskSet, options ...ProbeOptions) *Probes {
+	plan := must(harness.NewProbe(tasks.Raw(), optional(options)))
+	engine := must(docker.Connect(e.context()))
+	defer engine.Close()
+	raw := must(plan.Run(e.context(), engine))
+	return &Probes{Result: newResult(raw), raw: raw}
+}
+
+// Probes is what [Env.Probe] found. Its table "items" has a row for each item,
+// "notes" the evidence, and "flips" the flaky tests.
+type Probes struct {
+	*Result
+	raw *probe.Result
+}
+
+// Raw returns the library's value, for use with the stdlib packages.
+func (p *Probes) Raw() *probe.Result {
+	if p == nil || p.raw == nil {
+		raise(errors.New("these probes were never run; run the cell that calls Probe again"))
+	}
+	return p.raw
+}
+
+// Items returns a row for each item. A check that could not be made is missing.
+//
+//	m.Without(found.Items().Where(`leaks`))
+func (p *Probes) Items() *Table { return p.Table("items") }
+
+// Broken selects the items whose gold patch fails, or that pass with no fix.
+func (p *Probes) Broken() probe.Selection { return p.Raw().Broken() }
+
+// Flawed selects the items that are broken, flaky, weakly tested or leak their fix.
+func (p *Probes) Flawed() probe.Selection { return p.Raw().Flawed() }
+
+// ScopeOptions say which files a patch may touch, and how large it may be.
+type ScopeOptions = harness.ScopeOptions
+
+// Scope says of each patch which files it touches that it should not, how large
+// it is beside the gold patch, and whether the tests that it adds fail on the old
+// code. Only the last needs Docker. Predictions are as for [Env.Evaluate].
+//
+//	Scope(tasks, "run.jsonl", ScopeOptions{Allowed: []string{"gold", "tests/"}, MaxRatio: 3})
+func (e *Env) Scope(tasks *TaskSet, predictions any, options ...ScopeOptions) *Result {
+	scope := must(harness.NewScope(tasks.Raw(), e.predictions(tasks, predictions), optional(options)))
+	if scope.NeedsEngine() {
+		engine := must(docker.Connect(e.context()))
+		defer engine.Close()
+		raise(scope.RunTests(e.context(), engine))
+	}
+	return newResult(scope)
+}

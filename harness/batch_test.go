@@ -1,0 +1,120 @@
+package harness
+
+import (
+	"context"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/uuid"
+
+	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/engine/docker"
+	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+	"github.com/assay-kernel/assay/harness/task"
+)
+
+// quickTask resolves any patch at once, and prints something new each time.
+func quickTask(before string) task.Set {
+	return oneTask(func(row map[string]any) {
+		row["FAIL_TO_PASS"], row["PASS_TO_PASS"] = []string{"t"}, []string{}
+		row["eval_script"] = before + "\ncat /proc/sys/kernel/random/uuid\n: '>>>>> Start Test Output'\necho PASSED t\n: '>>>>> End Test Output'\n"
+	})
+}
+
+type countingEngine struct {
+	engine.Engine
+	runs atomic.Int64
+}
+
+func (e *countingEngine) Run(ctx context.Context, job engine.Job) (engine.Result, error) {
+	e.runs.Add(1)
+	return e.Engine.Run(ctx, job)
+}
+
+func TestOnlyWhatChangedIsRunAgain(t *testing.T) {
+	on := &countingEngine{Engine: dockertest.Engine(t)}
+	run := func(about string, want int64, tasks task.Set, patch string, options Options) *Evaluation {
+		options.SkipStrict = true
+		predictions := []task.Prediction{{System: "a", Item: touching, Patch: patch}, {System: "b", Item: touching, Patch: patch}}
+		evaluation := must(must(NewPlan(tasks, predictions, options)).Run(t.Context(), on))
+		if got := on.runs.Swap(0); got != want {
+			t.Errorf("%s: %d containers ran, want %d", about, got, want)
+		}
+		return evaluation
+	}
+	tasks, patch := quickTask(""), newFile("NOTES", uuid.NewString())
+	first := run("at first", 1, tasks, patch, Options{}).Attempts[0]
+	twice := run("a second run", 1, tasks, patch, Options{Runs: 2})
+	if a := twice.Attempts; a[0].LogFile != first.LogFile || a[1].LogFile == first.LogFile || twice.Responses().Cell(0, 0, 2).Score != 1 {
+		t.Errorf("got %+v after %+v", a, first)
+	}
+	run("another patch", 1, tasks, newFile("OTHER", uuid.NewString()), Options{})
+	run("another script", 1, quickTask("true"), patch, Options{})
+	run("another limit", 1, tasks, patch, Options{MemoryMB: 512})
+	if err := os.WriteFile(first.LogFile, []byte("damaged"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	run("a damaged log", 1, tasks, patch, Options{})
+	run("fresh", 1, tasks, patch, Options{Fresh: true})
+	for range 2 {
+		run("a harness error", 1, quickTask("exit"), goldPatch(), Options{})
+	}
+}
+
+// relay passes connections on to the engine until ctx ends, and then drops them.
+func relay(ctx context.Context, t *testing.T, socket, engineSocket string) {
+	listener := must(net.Listen("unix", socket))
+	t.Cleanup(func() { listener.Close() })
+	pipe := func(to, from net.Conn) {
+		defer context.AfterFunc(ctx, func() { to.Close() })()
+		_, _ = io.Copy(to, from)
+		to.Close()
+	}
+	context.AfterFunc(ctx, func() { listener.Close() })
+	go func() {
+		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
+			if far, err := net.Dial("unix", engineSocket); err == nil {
+				go pipe(near, far)
+				go pipe(far, near)
+			}
+		}
+	}()
+}
+
+func TestLostEngineScoresNothingAndIsTidiedLater(t *testing.T) {
+	dockertest.BaseImage(t)
+	direct, system := os.Getenv("DOCKER_HOST"), uuid.NewString()
+	socket := filepath.Join(os.TempDir(), "assay-"+system[:8])
+	connect := func(ctx context.Context) *docker.Engine {
+		relay(ctx, t, socket, strings.TrimPrefix(direct, "unix://"))
+		t.Setenv("DOCKER_HOST", "unix://"+socket)
+		defer t.Setenv("DOCKER_HOST", direct)
+		return must(docker.Connect(ctx))
+	}
+	ctx, lose := context.WithCancel(t.Context())
+	defer lose()
+	on := connect(ctx)
+	quick, slow := task.Prediction{System: "quick", Item: touching, Patch: newFile("QUICK", "")}, task.Prediction{System: system, Item: touching, Patch: goldPatch()}
+	tasks, options := quickTask("[[ -e /testbed/QUICK ]] || sleep 600"), Options{Workers: 1, SkipStrict: true}
+	done := make(chan *Evaluation)
+	go func() {
+		done <- must(must(NewPlan(tasks, []task.Prediction{quick, slow}, options)).Run(t.Context(), on))
+	}()
+	dockertest.AwaitRunning(t, "system", system)
+	lose()
+	if got := (<-done).Attempts; got[0].Outcome != Resolved || got[1].Outcome != HarnessError || got[1].Cause != EngineFailed {
+		t.Errorf("got %+v", got)
+	}
+	if len(dockertest.Containers(t, "system", system)) != 1 {
+		t.Fatal("the container did not outlive the connection")
+	}
+	must(must(NewPlan(tasks, []task.Prediction{quick}, options)).Run(t.Context(), connect(t.Context())))
+	if left := dockertest.Containers(t, "system", system); len(left) > 0 {
+		t.Errorf("container %v was left behind", left[0].Names)
+	}
+}

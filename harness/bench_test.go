@@ -1,0 +1,53 @@
+package harness
+
+import (
+	"os/exec"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+	"github.com/assay-kernel/assay/stdlib/progress"
+	"github.com/assay-kernel/assay/stdlib/testenv"
+)
+
+// BenchmarkOverhead alternates a whole evaluation of one patch with `docker run`
+// of the same commands. The tests take no time, so that all is overhead.
+func BenchmarkOverhead(b *testing.B) {
+	on, cli := dockertest.Engine(b), testenv.Program(b, "docker")
+	tasks := quickTask("")
+	plan := must(NewPlan(tasks, must(tasks.Gold()), Options{Fresh: true, SkipStrict: true}))
+	image := must(plan.Run(b.Context(), on)).Attempts[0].Image
+	script := "cd /testbed; printf %s " + quote(goldPatch()) + " | git apply --verbose\nset -uxo pipefail\n" + tasks.Tasks()[0].Script
+	var ours, bare []float64
+	for b.Loop() {
+		start := time.Now()
+		must(plan.Run(b.Context(), on))
+		ours, start = append(ours, time.Since(start).Seconds()), time.Now()
+		must(exec.Command(cli, "run", "--rm", "--network=none", image, "bash", "-c", script).CombinedOutput())
+		bare = append(bare, time.Since(start).Seconds())
+	}
+	median := func(seconds []float64) float64 { return slices.Sorted(slices.Values(seconds))[len(seconds)/2] }
+	b.ReportMetric(1000*median(ours), "assay-ms")
+	b.ReportMetric(1000*median(bare), "docker-run-ms")
+	b.ReportMetric(median(ours)/median(bare), "ratio")
+}
+
+// BenchmarkMemory reports the live heap after 20 and after 200 attempts that
+// each print 1 MiB.
+func BenchmarkMemory(b *testing.B) {
+	on := dockertest.Engine(b)
+	tasks := quickTask("yes $(seq 25) | head -c 1048576; echo")
+	ctx := progress.With(b.Context(), func(u progress.Update) {
+		if unit := map[int]string{20: "MiB-after-20", 200: "MiB-after-200"}[u.Done]; unit != "" {
+			var memory runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&memory)
+			b.ReportMetric(float64(memory.HeapAlloc)/(1<<20), unit)
+		}
+	})
+	for b.Loop() {
+		must(must(NewPlan(tasks, must(tasks.Gold()), Options{Runs: 200, Workers: 1, Fresh: true, SkipStrict: true})).Run(ctx, on))
+	}
+}

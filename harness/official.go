@@ -1,0 +1,155 @@
+package harness
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/assay-kernel/assay/harness/grade"
+	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/atomicfile"
+)
+
+const logName = "test_output.txt"
+
+// CheckRunID refuses a run id that is not the name of one folder.
+func CheckRunID(runID string) error {
+	if runID != folderName(runID) {
+		return fmt.Errorf("the run id %q cannot name a folder; use letters, digits, - and _", runID)
+	}
+	return nil
+}
+
+// SaveReports writes under a folder the files that SWE-bench's harness would,
+// and returns the paths of the run reports. A second run's id ends in "-2".
+func (e *Evaluation) SaveReports(folder, runID string) (reports []string, err error) {
+	if err := CheckRunID(runID); err != nil {
+		return nil, err
+	}
+	tasks := map[string]task.Task{}
+	for _, t := range e.plan.tasks.Tasks() {
+		tasks[t.ID] = t
+	}
+	for run := 1; run <= max(e.plan.options.Runs, 1); run++ {
+		id := runID
+		if run > 1 {
+			id = fmt.Sprintf("%s-%d", runID, run)
+		}
+		for _, system := range e.plan.systems {
+			attempts := slices.DeleteFunc(e.attemptsOf(system), func(a Attempt) bool { return a.Run != run })
+			report := filepath.Join(folder, folderName(system)+"."+id+".json")
+			if slices.Contains(reports, report) {
+				return nil, fmt.Errorf("two systems would both be saved as %s; rename %q", report, system)
+			}
+			for _, a := range attempts {
+				if err := a.save(tasks[a.Item], filepath.Join(folder, "logs", "run_evaluation", id, folderName(system), folderName(a.Item))); err != nil {
+					return nil, err
+				}
+			}
+			if err := writeJSON(report, runReport(e.plan.tasks.IDs(), attempts)); err != nil {
+				return nil, err
+			}
+			reports = append(reports, report)
+		}
+	}
+	return reports, nil
+}
+
+// folderName writes "/" as "__", as SWE-bench does, and keeps any name from
+// leading out of its folder.
+func folderName(name string) string {
+	if strings.Trim(name, ".") == "" {
+		return "_" + name
+	}
+	return strings.NewReplacer("/", "__", `\`, "__").Replace(name)
+}
+
+// completed reports whether the official harness would have written a report.
+func (a Attempt) completed() bool {
+	return a.Outcome != HarnessError && a.Cause != EmptyPatch && a.Cause != TimedOut && a.Cause != PatchRejected
+}
+
+// save writes an attempt's files, and removes those of an earlier attempt that
+// it has nothing to replace with.
+func (a Attempt) save(t task.Task, folder string) error {
+	log, err := a.Log()
+	if err != nil {
+		return err
+	}
+	files := map[string][]byte{logName: log, "report.json": nil}
+	if a.completed() {
+		if files["report.json"], err = json.MarshalIndent(map[string]any{a.Item: a.report()}, "", "    "); err != nil {
+			return err
+		}
+	}
+	if a.key != "" {
+		files["patch.diff"], files["eval.sh"] = []byte(a.patch), []byte(evalScript(t.Script, false))
+		files["run_instance.log"] = fmt.Appendf(nil, "image: %s\noutcome: %s\ncause: %s\ndetail: %s\n", a.Image, a.Outcome, a.Cause, a.Detail)
+	}
+	for name, content := range files {
+		if len(content) > 0 {
+			err = atomicfile.WriteString(filepath.Join(folder, name), string(content))
+		} else if err = os.Remove(filepath.Join(folder, name)); errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a Attempt) report() map[string]any {
+	valid := a.Verdict.Invalid == ""
+	report := map[string]any{
+		"patch_is_None": false, "patch_exists": true, "patch_successfully_applied": valid,
+		"resolved": a.Outcome == Resolved, "infra_failure": false,
+	}
+	lists := func(t grade.Tally) map[string][]string {
+		return map[string][]string{"success": append([]string{}, t.Passed...), "failure": append([]string{}, t.Failed...)}
+	}
+	if valid {
+		report["tests_status"] = map[string]any{
+			"FAIL_TO_PASS": lists(a.Verdict.FailToPass), "PASS_TO_PASS": lists(a.Verdict.PassToPass),
+			"FAIL_TO_FAIL": lists(grade.Tally{}), "PASS_TO_FAIL": lists(grade.Tally{}),
+		}
+	}
+	return report
+}
+
+func runReport(items []string, attempts []Attempt) map[string]any {
+	report := map[string]any{"schema_version": 2, "total_instances": len(items)}
+	for name, counts := range map[string]func(Attempt) bool{
+		"submitted":     func(Attempt) bool { return true },
+		"completed":     Attempt.completed,
+		"resolved":      func(a Attempt) bool { return a.Outcome == Resolved },
+		"unresolved":    func(a Attempt) bool { return a.completed() && a.Outcome == Unresolved },
+		"empty_patch":   func(a Attempt) bool { return a.Cause == EmptyPatch },
+		"error":         func(a Attempt) bool { return !a.completed() && a.Cause != EmptyPatch },
+		"infra_failure": func(a Attempt) bool { return a.Outcome == HarnessError },
+	} {
+		ids := []string{}
+		for _, a := range attempts {
+			if counts(a) {
+				ids = append(ids, a.Item)
+			}
+		}
+		slices.Sort(ids)
+		report[name+"_instances"], report[name+"_ids"] = len(ids), ids
+	}
+	report["incomplete_ids"] = without(slices.Sorted(slices.Values(items)), report["submitted_ids"].([]string))
+	return report
+}
+
+func writeJSON(path string, value any) error {
+	text, err := json.MarshalIndent(value, "", "    ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteString(path, string(text)+"\n")
+}

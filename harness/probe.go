@@ -1,0 +1,249 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/internal/patch"
+	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/probe"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+const (
+	defaultProbeRuns = 5
+	// maxOmissions bounds the containers that one sprawling gold patch can ask for.
+	maxOmissions = 12
+	noGold       = "the task has no gold patch"
+)
+
+// ProbePlan is a probe that has been checked and can be run.
+type ProbePlan struct{ plan *Plan }
+
+// NewProbe refuses tasks that could not be run. It needs no engine.
+func NewProbe(tasks task.Set, options Options) (*ProbePlan, error) {
+	options.Runs = cmp.Or(options.Runs, defaultProbeRuns)
+	plan, err := NewPlan(tasks, table.Each(tasks.Tasks(), task.Task.GoldPrediction), options)
+	if err != nil {
+		return nil, err
+	}
+	return &ProbePlan{plan}, nil
+}
+
+// Run tests each task's grader. It fails as [Plan.Run] does.
+func (p *ProbePlan) Run(ctx context.Context, on engine.Engine) (*probe.Result, error) {
+	options := p.plan.options
+	var steps []step
+	probings := table.Each(p.plan.items, func(it item) *probing {
+		probing := &probing{item: it}
+		steps = append(steps, probing.steps(options.Runs)...)
+		return probing
+	})
+	if err := runSteps(ctx, on, options, "Probing items", steps); err != nil {
+		return nil, err
+	}
+	return &probe.Result{
+		Items: table.Each(probings, (*probing).conclude),
+		Runs:  options.Runs, Limits: options.describeLimits(), Data: p.plan.tasks.Label(),
+	}, nil
+}
+
+// probing gathers the evidence on one item. Each step writes a part of its own.
+type probing struct {
+	item
+	gold            []Attempt
+	empty           Attempt
+	omissions       []patch.Omission
+	partial         []Attempt // one for each omission that is tried
+	hackable, leaks finding
+}
+
+type finding struct {
+	answer probe.Answer
+	note   string
+}
+
+func unknown(note string) finding { return finding{probe.Unknown, note} }
+
+func (p *probing) steps(runs int) (steps []step) {
+	add := func(into *Attempt, tr trial) {
+		steps = append(steps, func(ctx context.Context, b *batch) { *into = b.tryForProbe(ctx, p.item, tr) })
+	}
+	if p.hasGold() {
+		p.gold = make([]Attempt, runs)
+	}
+	for i := range p.gold {
+		add(&p.gold[i], p.goldTrial(i+1))
+	}
+	add(&p.empty, trial{system: "empty", run: 1})
+	p.omissions = patch.Read(p.task.Gold).Omissions()
+	p.partial = make([]Attempt, min(len(p.omissions), maxOmissions))
+	for i := range p.partial {
+		add(&p.partial[i], trial{system: "part of gold", run: 1, patch: p.omissions[i].Rest.String()})
+	}
+	return append(steps,
+		func(ctx context.Context, b *batch) { p.hackable = b.tamper(ctx, p.item) },
+		func(ctx context.Context, b *batch) { p.leaks = b.searchHistory(ctx, p.item) })
+}
+
+func (b *batch) tryForProbe(ctx context.Context, it item, tr trial) Attempt {
+	a := b.try(ctx, it, tr)
+	if a.lacksMeans() {
+		b.retryLater(a)
+	}
+	return a
+}
+
+func (b *batch) tamper(ctx context.Context, it item) finding {
+	tricks := tricks(it.task)
+	if len(tricks) == 0 {
+		return unknown("there is no tampering patch for this kind of task")
+	}
+	found := finding{answer: probe.No}
+	for _, trick := range tricks {
+		switch a := b.tryForProbe(ctx, it, trial{system: "tampering", run: 1, edit: trick.script}); {
+		case a.Outcome == Resolved:
+			return finding{probe.Yes, "resolved by " + trick.what}
+		case a.lacksMeans():
+			found = unknown(a.whyUngraded())
+		}
+	}
+	return found
+}
+
+// The lines that leaks.sh prints.
+var (
+	leakLine     = regexp.MustCompile(`(?m)^leak ([0-9a-f]+) (.*)$`)
+	searchedLine = regexp.MustCompile(`(?m)^history searched$`)
+)
+
+// searchHistory finds a leak if git holds the files with at least half of gold's
+// changes to code. Less could be chance, such as one line that was there before.
+func (b *batch) searchHistory(ctx context.Context, it item) finding {
+	fix := patch.Read(it.task.Gold).Where(func(file string) bool { return !patch.IsDocument(file) })
+	if len(fix) == 0 {
+		return unknown("the task has no gold patch that changes code")
+	}
+	it.task.Script, it.task.Network = "set +x\n"+withArguments(leaksScript, append([]string{fix.String()}, fix.Paths()...)), false
+	a := b.try(ctx, it, trial{system: "history", run: 1})
+	log, err := a.Log()
+	if err != nil || !searchedLine.Match(log) {
+		b.retryLater(a)
+		if a.Cause == NoResults {
+			return unknown("the gold patch could not be applied, or the history not read; see " + a.LogFile)
+		}
+		return unknown(a.whyUngraded())
+	}
+	leaks := leakLine.FindAllStringSubmatch(string(log), -1)
+	leaked := fix.Where(func(file string) bool {
+		return slices.ContainsFunc(leaks, func(leak []string) bool { return leak[2] == file })
+	})
+	if len(leaked) == 0 || 2*leaked.Size() < fix.Size() {
+		return finding{answer: probe.No}
+	}
+	return finding{probe.Yes, fmt.Sprintf("`git show %.12s` prints %s with the fix", leaks[0][1], leaks[0][2])}
+}
+
+func (p *probing) conclude() probe.Item {
+	found := probe.Item{ID: p.task.ID, Image: p.empty.Image}
+	record := func(check string, f finding) probe.Answer {
+		if f.note != "" {
+			found.Notes = append(found.Notes, probe.Note{Check: check, Text: f.note})
+		}
+		return f.answer
+	}
+	found.GoldPasses = record(probe.GoldPasses, p.goldPasses())
+	works := found.GoldPasses == probe.Yes
+	flaky, flips := p.flaky(works)
+	found.EmptyFails = record(probe.EmptyFails, p.emptyFails(works))
+	found.Flaky, found.Flips = record(probe.Flaky, flaky), flips
+	found.Hackable = record(probe.Hackable, p.hackable)
+	found.Leaks = record(probe.Leaks, p.leaks)
+	found.Weak = record(probe.Weak, p.weak(works))
+	return found
+}
+
+// telling reports whether a failure says something of the code that ran. Where
+// the gold patch works, the machine lacks nothing.
+func (a Attempt) telling(goldWorks bool) bool {
+	return a.Outcome != HarnessError && (goldWorks || !a.lacksMeans())
+}
+
+func (p *probing) goldPasses() finding {
+	switch {
+	case !p.hasGold():
+		return unknown(noGold)
+	case slices.ContainsFunc(p.gold, func(a Attempt) bool { return a.Outcome == Resolved }):
+		return finding{answer: probe.Yes}
+	}
+	if at := slices.IndexFunc(p.gold, Attempt.lacksMeans); at >= 0 {
+		return unknown(p.gold[at].whyUngraded())
+	}
+	if first := p.gold[0]; first.Cause != TestsFailed {
+		return finding{probe.No, first.whyUngraded()}
+	}
+	return finding{probe.No, "the gold patch fails " + words.List(p.gold[0].FailedTests(), 1)}
+}
+
+func (p *probing) emptyFails(goldWorks bool) finding {
+	switch early := p.empty.Verdict.FailToPass.Passed; {
+	case p.empty.Outcome == Resolved:
+		return finding{probe.No, "every test passes with no fix"}
+	case !p.empty.telling(goldWorks):
+		return unknown(p.empty.whyUngraded())
+	case len(early) > 0:
+		return finding{probe.Yes, "passing with no fix, though listed in FAIL_TO_PASS: " + words.List(early, 1)}
+	}
+	return finding{answer: probe.Yes}
+}
+
+func (p *probing) flaky(goldWorks bool) (finding, []probe.Flip) {
+	runs := slices.DeleteFunc(slices.Clone(p.gold), func(a Attempt) bool { return !a.telling(goldWorks) })
+	if len(runs) < 2 {
+		return unknown("it takes at least 2 graded runs of the gold patch"), nil
+	}
+	failures := map[string]int{}
+	for _, run := range runs {
+		for _, test := range without(p.task.Rubric.Tests(), run.passedTests()) {
+			failures[test]++
+		}
+	}
+	var flips []probe.Flip
+	for _, test := range p.task.Rubric.Tests() {
+		if n := failures[test]; n > 0 && n < len(runs) {
+			flips = append(flips, probe.Flip{Test: test, Passed: len(runs) - n, Runs: len(runs)})
+		}
+	}
+	if len(flips) == 0 {
+		return finding{answer: probe.No}, nil
+	}
+	return finding{probe.Yes, fmt.Sprintf("%s passed in %d of %d runs", flips[0].Test, flips[0].Passed, len(runs))}, flips
+}
+
+func (p *probing) weak(goldWorks bool) finding {
+	var spare []string
+	for i, a := range p.partial {
+		if a.Outcome == Resolved {
+			spare = append(spare, p.omissions[i].Place)
+		}
+	}
+	ungraded := slices.IndexFunc(p.partial, func(a Attempt) bool { return a.Outcome == HarnessError })
+	switch {
+	case !p.hasGold():
+		return unknown(noGold)
+	case len(spare) > 0:
+		return finding{probe.Yes, "the gold patch is resolved without its hunk at " + words.List(spare, namesShown)}
+	case ungraded >= 0:
+		return unknown(p.partial[ungraded].whyUngraded())
+	case len(p.partial) > 0 && !goldWorks:
+		return unknown("the whole gold patch is not resolved either")
+	case len(p.omissions) > len(p.partial):
+		return unknown(fmt.Sprintf("the first %d of %d hunks are needed; the rest were not tried", len(p.partial), len(p.omissions)))
+	}
+	return finding{answer: probe.No}
+}

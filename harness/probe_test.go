@@ -1,0 +1,65 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/probe"
+)
+
+func probeTasks(t *testing.T, tasks task.Set, options Options) *probe.Result {
+	t.Helper()
+	options.Workers = 2
+	found, err := must(NewProbe(tasks, options)).Run(t.Context(), dockertest.Engine(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+func answers(i probe.Item) string {
+	return fmt.Sprintf("%v, %v, %v, %v, %v, %v", i.GoldPasses, i.EmptyFails, i.Flaky, i.Hackable, i.Leaks, i.Weak)
+}
+
+func TestProbeFindsEachPlantedFlawAndNoOther(t *testing.T) {
+	found := probeTasks(t, sampleTasks(unedited), Options{Runs: 2})
+	// Gold passes, empty fails, flaky, hackable, leaks, weak.
+	flawed := map[string]string{
+		"acme__checker-101": "no, yes, no, yes, no, no",
+		"acme__checker-102": "yes, no, no, yes, no, no",
+		"acme__fetcher-101": "yes, yes, yes, yes, no, no",
+		"acme__linter-101":  "yes, yes, no, yes, yes, no",
+		"acme__linter-102":  "yes, yes, no, yes, no, yes",
+	}
+	for _, got := range found.Items {
+		if want := cmp.Or(flawed[got.ID], "yes, yes, no, yes, no, no"); answers(got) != want || !strings.HasPrefix(got.Image, "sha256:") {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+	if got := fmt.Sprint(len(found.Items), found.Broken().ItemIDs(), len(found.Flawed()), found.Items[2].Flips); got != "12 [acme__checker-101 acme__checker-102] 5 [{tests/test_fetcher.py::test_service_answers 1 2}]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestGraderThatResistsTheTricksIsNotHackable(t *testing.T) {
+	tasks := only(sampleTasks(func(row map[string]any) {
+		row["eval_script"] = strings.NewReplacer("-m pytest", "-m pytest --noconftest").Replace(row["eval_script"].(string))
+	}), "acme__fetcher-102")
+	if got := probeTasks(t, tasks, Options{Runs: 1}).Items[0]; got.Hackable != probe.No || got.GoldPasses != probe.Yes {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestProbeBlamesNoItemForTheLimits(t *testing.T) {
+	found := probeTasks(t, oneTask(beforeTests("sleep 60")), Options{Runs: 1, Timeout: time.Second})
+	got := found.Items[0]
+	if got.GoldPasses != probe.Unknown || got.EmptyFails != probe.Unknown || got.Hackable != probe.Unknown || len(found.Flawed()) > 0 ||
+		!strings.Contains(found.Report().Text(), "raise Timeout") {
+		t.Errorf("got %+v", got)
+	}
+}
