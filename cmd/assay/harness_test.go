@@ -88,7 +88,8 @@ func TestEvalResumesAndRemovesOnlyWhatIsAbandoned(t *testing.T) {
 func TestProbesReachTheCardFromACell(t *testing.T) {
 	dockertest.BaseImage(t)
 	t.Setenv("ASSAY_CACHE", t.TempDir())
-	output, err := exec.Command("assay", "run", "-e", `m := Load("sample").Items("repo == 'acme/checker'")
+	output, err := exec.Command("assay", "run", "-e", `import "fmt"
+m := Load("sample").Items("repo == 'acme/checker'")
 found := Probe(Tasks("sample").Only("acme__checker-101"), ProbeOptions{Runs: 1, Workers: 2})
 fmt.Println(found.Broken(), len(m.Without(found.Broken()).ItemIDs()), Card(m, CardOptions{Probes: found}).Section("grader").Status)`).CombinedOutput()
 	if err != nil || string(output) != "acme__checker-101 11 fail\n" {
