@@ -9,6 +9,7 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/harness/testlog"] = func() map[string]any {
 		return map[string]any{
+			"Family":   harness_testlog.Family,
 			"Lookup":   harness_testlog.Lookup,
 			"Parser":   (*harness_testlog.Parser)(nil),
 			"Status":   (*harness_testlog.Status)(nil),

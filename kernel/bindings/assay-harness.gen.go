@@ -9,13 +9,23 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/harness"] = func() map[string]any {
 		return map[string]any{
-			"Attempt":    (*harness.Attempt)(nil),
-			"Cause":      (*harness.Cause)(nil),
-			"Evaluation": (*harness.Evaluation)(nil),
-			"NewPlan":    harness.NewPlan,
-			"Options":    (*harness.Options)(nil),
-			"Outcome":    (*harness.Outcome)(nil),
-			"Plan":       (*harness.Plan)(nil),
+			"Attempt":      (*harness.Attempt)(nil),
+			"Cause":        (*harness.Cause)(nil),
+			"CheckRunID":   harness.CheckRunID,
+			"Evaluation":   (*harness.Evaluation)(nil),
+			"FindLogs":     harness.FindLogs,
+			"NewPlan":      harness.NewPlan,
+			"NewProbe":     harness.NewProbe,
+			"NewScope":     harness.NewScope,
+			"Options":      (*harness.Options)(nil),
+			"Outcome":      (*harness.Outcome)(nil),
+			"PatchScope":   (*harness.PatchScope)(nil),
+			"Plan":         (*harness.Plan)(nil),
+			"ProbePlan":    (*harness.ProbePlan)(nil),
+			"Regrade":      harness.Regrade,
+			"SavedLog":     (*harness.SavedLog)(nil),
+			"Scope":        (*harness.Scope)(nil),
+			"ScopeOptions": (*harness.ScopeOptions)(nil),
 		}
 	}
 }
