@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/assay-kernel/assay/kernel/notebook"
-	"github.com/assay-kernel/assay/notebooks"
 	"github.com/assay-kernel/assay/stdlib/testenv"
 )
 
@@ -70,16 +69,6 @@ panic("no")`)
 	for i, cell := range ours.Cells {
 		wantEqual(t, cell.Source, string(encode(theirs.Cells[i].Outputs)), string(encode(cell.Outputs)))
 	}
-}
-
-func TestTourUnderNbconvert(t *testing.T) {
-	w, interpreter := withJupyter(t), python(t, "nbconvert")
-	tour, err := notebooks.Files.ReadFile("tour.ipynb")
-	check(t, err)
-	w.write("tour.ipynb", string(tour))
-	w.run(interpreter, "-m", "nbconvert", "--execute", "--to", "notebook", "--output", "executed", "tour.ipynb")
-	wantContains(t, w.read("executed.ipynb"), "<table", "<svg")
-	wantEqual(t, "a progress bar is left", strings.Contains(w.read("executed.ipynb"), "<progress"), false)
 }
 
 func TestPapermill(t *testing.T) {

@@ -51,11 +51,10 @@ func (t *Tracker) Listen(update progress.Update) {
 		t.bars = slices.Delete(t.bars, at, at+1)
 	}
 	switch {
-	case len(t.bars) == 0:
-		t.erase()
-	case t.timer == nil && t.visible:
+	case t.timer != nil:
+	case t.visible:
 		t.timer = time.AfterFunc(redraw, t.tick)
-	case t.timer == nil:
+	default:
 		t.timer = time.AfterFunc(firstDraw, t.tick)
 	}
 }
@@ -64,10 +63,12 @@ func (t *Tracker) tick() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.timer = nil
-	if len(t.bars) > 0 {
-		t.visible = true
-		t.draw(slices.Clone(t.bars))
+	if len(t.bars) == 0 {
+		t.erase() // no sooner, or a loop of short pieces would blink
+		return
 	}
+	t.visible = true
+	t.draw(slices.Clone(t.bars))
 }
 
 func (t *Tracker) erase() {

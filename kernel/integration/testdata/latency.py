@@ -12,7 +12,7 @@ from jupyter_client.manager import KernelManager
 
 STARTS = 7
 CELLS = 200
-ENDS = 10  # cells at each end of a session whose median stands for that end
+ENDS = 20  # cells at each end of a session whose median stands for that end
 
 # The cell that makes a session grow by a function and a variable.
 GROWING = {
@@ -56,14 +56,16 @@ def main():
     for _ in range(CELLS):
         for name, (_, client) in kernels.items():
             times[name]["trivial"].append(execute(client, "1 + 1"))
-    for n in range(CELLS):
+    for n in range(CELLS - ENDS):
         for name, (_, client) in kernels.items():
-            elapsed = execute(client, GROWING[name].format(n=n))
-            if n < ENDS:
-                times[name]["first"].append(elapsed)
-            elif n >= CELLS - ENDS:
-                times[name]["200th"].append(elapsed)
-    for manager, client in kernels.values():
+            execute(client, GROWING[name].format(n=n))
+    # The old session's last cells take turns with a new session's first ones.
+    fresh = {name: launch(name) for name in GROWING}
+    for n in range(ENDS):
+        for name, cell in GROWING.items():
+            times[name]["first"].append(execute(fresh[name][1], cell.format(n=n)))
+            times[name]["200th"].append(execute(kernels[name][1], cell.format(n=CELLS - ENDS + n)))
+    for manager, client in [*kernels.values(), *fresh.values()]:
         stop(manager, client)
 
     print(json.dumps({f"{name}-{what}": statistics.median(values) for name in times for what, values in times[name].items()}))
