@@ -12,3 +12,44 @@ type DimensionsOptions = dimensions.Options
 func (e *Env) Dimensions(m *Responses, options ...DimensionsOptions) *Result {
 	return newResult(must(dimensions.Test(e.context(), m.Raw(), optional(options))))
 }
+
+// Traits fits the same responses with so many abilities: a general one, and
+// contrasts between items.
+//
+//	IRT(m).Traits(2)
+func (f *Fit) Traits(count int) *Result {
+	return newResult(must(dimensions.ExploreTraits(f.env.context(), f.raw, count)))
+}
+
+// TraitsBy gives each value of a column of the items' metadata its own ability,
+// and says how those correlate.
+//
+//	IRT(m).TraitsBy("cluster")
+func (f *Fit) TraitsBy(column string) *Result {
+	return newResult(must(dimensions.ConfirmTraits(f.env.context(), f.raw, column)))
+}
+
+// Dependence finds pairs of items whose results agree more than ability explains
+// (Q3).
+//
+//	IRT(m).Dependence()
+func (f *Fit) Dependence(options ...SimulationOptions) *Result {
+	return newResult(must(dimensions.FindDependence(f.env.context(), f.raw, optional(options))))
+}
+
+// Explain says by which of the items' metadata systems have strengths that one
+// ability leaves out.
+//
+//	IRT(m).Explain()
+func (f *Fit) Explain(options ...SeedOptions) *Result {
+	return newResult(must(dimensions.Explain(f.env.context(), f.raw, optional(options).Seed)))
+}
+
+// ParallelAnalysis gives tetrachoric correlations and the textbook count of
+// dimensions, with how often that is wrong on data like these. [Env.Dimensions]
+// is the count to trust.
+//
+//	IRT(m).ParallelAnalysis()
+func (f *Fit) ParallelAnalysis(options ...SeedOptions) *Result {
+	return newResult(must(dimensions.ParallelAnalysis(f.env.context(), f.raw, optional(options).Seed)))
+}

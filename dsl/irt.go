@@ -1,10 +1,22 @@
 package dsl
 
-import "github.com/assay-kernel/assay/stdlib/irt"
+import (
+	"fmt"
 
-// IRTOptions choose the model, "2pl" or "rasch", and the prior, "learned" or
-// "none".
+	"github.com/assay-kernel/assay/stdlib/irt"
+)
+
+// IRTOptions choose the model, "rasch", "2pl", "3pl" or "4pl", and the prior,
+// "learned", "fixed" or "none".
 type IRTOptions = irt.Options
+
+// SimulationOptions set how many data sets a test simulates, and their seed.
+type SimulationOptions = irt.Simulation
+
+// SeedOptions set the seed of an analysis that draws at random.
+type SeedOptions struct {
+	Seed uint64
+}
 
 // IRT places the systems and the items on one scale, with an item response
 // model.
@@ -13,13 +25,14 @@ type IRTOptions = irt.Options
 //	fit := IRT(m, IRTOptions{Model: "rasch", Prior: "none"})
 func (e *Env) IRT(m *Responses, options ...IRTOptions) *Fit {
 	raw := must(irt.Fit(e.context(), m.Raw(), optional(options)))
-	return &Fit{Result: newResult(raw), raw: raw}
+	return &Fit{Result: newResult(raw), raw: raw, env: e}
 }
 
 // Fit is a fitted item response model. Its Plot is the item-system map.
 type Fit struct {
 	*Result
 	raw *irt.Result
+	env *Env
 }
 
 // Raw returns the library's value, for use with the stdlib packages.
@@ -28,10 +41,96 @@ func (f *Fit) Raw() *irt.Result { return f.raw }
 // Systems returns each system's ability and its interval, ablest first.
 func (f *Fit) Systems() *Table { return f.Table("systems") }
 
-// Items returns each item's discrimination and difficulty, with intervals.
+// Items returns each item's discrimination and difficulty, with intervals, the
+// most informative first.
 //
 //	fit.Items().SortBy("discrimination").Head(10)
 func (f *Fit) Items() *Table { return f.Table("items") }
 
 // PlotInformation shows at which abilities the benchmark measures precisely.
 func (f *Fit) PlotInformation() *Chart { return f.raw.PlotInformation() }
+
+// PlotCurves shows the curves of up to twelve items, with the pass rates
+// observed. Without ids it takes six, from the most informative to the least.
+//
+//	fit.PlotCurves(Suspects(m).Top(3).ItemIDs()...)
+func (f *Fit) PlotCurves(items ...string) *Chart { return must(f.raw.PlotCurves(items...)) }
+
+// CompareModels says which of the Rasch model, 2PL, 3PL and 4PL predicts
+// held-out results best.
+//
+//	IRT(m).CompareModels()
+func (f *Fit) CompareModels(options ...SeedOptions) *Result {
+	return newResult(must(f.raw.CompareModels(f.env.context(), optional(options).Seed)))
+}
+
+// Misfit gives the infit, outfit and S-X2 of items and systems, against cut-offs
+// simulated from the fit.
+//
+//	IRT(m, IRTOptions{Model: "rasch"}).Misfit()
+func (f *Fit) Misfit(options ...SimulationOptions) *Result {
+	return newResult(must(f.raw.Misfit(f.env.context(), optional(options))))
+}
+
+// DIF finds the items that some systems pass more or less often than equally
+// able others, by a column of the systems' metadata.
+//
+//	fit.DIF("agent")
+func (f *Fit) DIF(column string) *Subset {
+	return newSubset(must(f.raw.DIF(f.env.context(), column)))
+}
+
+// ShortForm chooses so many items on the earlier systems, and tries them on the
+// newest, beside random subsets.
+//
+//	Leaderboard(m.Only(fit.ShortForm(100)))
+func (f *Fit) ShortForm(items int, options ...SeedOptions) *Subset {
+	return newSubset(must(f.raw.ShortForm(f.env.context(), items, optional(options).Seed)))
+}
+
+// Subset is a result that singles out items. [Responses.Only] and
+// [Responses.Without] take it.
+type Subset struct {
+	*Result
+	itemIDs func() []string
+}
+
+func newSubset(analysis interface {
+	reporter
+	ItemIDs() []string
+},
+) *Subset {
+	return &Subset{Result: newResult(analysis), itemIDs: analysis.ItemIDs}
+}
+
+// ItemIDs returns the items singled out.
+func (s *Subset) ItemIDs() []string { return s.itemIDs() }
+
+// Calibration is a fit's item curves and scale. [Env.Save] writes it as .json.
+type Calibration = irt.Calibration
+
+// Calibration returns what [Responses.Abilities] needs to place further systems.
+//
+//	Save(fit.Calibration(), "calibration.json")
+func (f *Fit) Calibration() *Calibration { return f.raw.Calibration() }
+
+// Abilities places these systems on the scale of an earlier fit, from all or
+// some of its items, and predicts their scores on the rest. It takes the fit, its
+// calibration, or the path of a saved one.
+//
+//	newer.Abilities("calibration.json")
+func (m *Responses) Abilities(calibration any) *Result {
+	var known *Calibration
+	switch given := calibration.(type) {
+	case string:
+		known = must(irt.ReadCalibration(given))
+	case *Calibration:
+		known = given
+	case *Fit:
+		known = given.Calibration()
+	}
+	if known == nil {
+		raise(fmt.Errorf("cannot place systems by a %T; give a fit, its Calibration(), or the path of a saved one", calibration))
+	}
+	return newResult(must(known.Place(m.Raw())))
+}

@@ -2,6 +2,7 @@ package dsl_test
 
 import (
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -84,5 +85,41 @@ func TestModelsOnVerified(t *testing.T) {
 	})
 	if worst := queue.ItemIDs()[0]; worst != "sympy__sympy-18763" {
 		t.Errorf("the worst item is %s", worst)
+	}
+}
+
+// Every method of a fit must give a report that can be shown, whatever the cells.
+func TestMethodsOfAFit(t *testing.T) {
+	env := dsl.NewEnv(t.Context)
+	few := dsl.SimulationOptions{Copies: 19}
+	for _, options := range []dsl.SimulateOptions{{}, {Runs: 3, Missing: 0.2}} {
+		options.Systems, options.Items, options.Clusters, options.Biased = 30, 80, 2, 1
+		m := env.Simulate(options)
+		fit, path := env.IRT(m), filepath.Join(t.TempDir(), "calibration.json")
+		env.Save(fit.Calibration(), path)
+		short := fit.ShortForm(20)
+		results := []*dsl.Result{
+			fit.CompareModels(), fit.Misfit(few), fit.DIF("group").Result, short.Result, m.Only(short).Abilities(path),
+			fit.Traits(2), fit.TraitsBy("cluster"), fit.Dependence(few), fit.Explain(),
+		}
+		if options.Runs == 0 {
+			results = append(results, fit.ParallelAnalysis())
+		} else if err := dsl.Try(func() { fit.ParallelAnalysis() }); err == nil || !strings.Contains(err.Error(), "single runs") {
+			t.Errorf("tetrachorics of repeated runs: %v", err)
+		}
+		for _, result := range results {
+			env.Save(result, path)
+			if shown := result.HTML(); strings.Contains(shown, "NaN") || !strings.Contains(result.Plot().String(), "simulated") {
+				t.Errorf("this holds NaN, or its chart is not marked as simulated:\n%s", result)
+			}
+		}
+	}
+}
+
+func TestSamplesPlantedItemsExceedChance(t *testing.T) {
+	env := dsl.NewEnv(t.Context)
+	queue := env.Suspects(env.Load("sample"))
+	if p := queue.Figure("p_value").Estimate; p > 0.05 {
+		t.Errorf("p = %v:\n%s", p, queue)
 	}
 }

@@ -44,6 +44,8 @@ func (e *Env) Save(value any, path string, options ...SaveOptions) Saved {
 		raise(formats.WriteTable(e.context(), value.Raw(), path))
 	case *ValidityCard:
 		return must(value.Raw().Save(path))
+	case *Calibration:
+		raise(value.Save(path))
 	case *Chart:
 		if !strings.EqualFold(filepath.Ext(path), ".svg") {
 			raise(fmt.Errorf("cannot write %s: a chart is saved as .svg; end the name with that", path))

@@ -9,12 +9,25 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/dimensions"] = func() map[string]any {
 		return map[string]any{
-			"FindNearCopies": stdlib_dimensions.FindNearCopies,
-			"NearCopy":       (*stdlib_dimensions.NearCopy)(nil),
-			"Options":        (*stdlib_dimensions.Options)(nil),
-			"Result":         (*stdlib_dimensions.Result)(nil),
-			"Step":           (*stdlib_dimensions.Step)(nil),
-			"Test":           stdlib_dimensions.Test,
+			"ConfirmTraits":    stdlib_dimensions.ConfirmTraits,
+			"Correlation":      (*stdlib_dimensions.Correlation)(nil),
+			"Dependence":       (*stdlib_dimensions.Dependence)(nil),
+			"Explain":          stdlib_dimensions.Explain,
+			"Explainer":        (*stdlib_dimensions.Explainer)(nil),
+			"Explanation":      (*stdlib_dimensions.Explanation)(nil),
+			"ExploreTraits":    stdlib_dimensions.ExploreTraits,
+			"FindDependence":   stdlib_dimensions.FindDependence,
+			"FindNearCopies":   stdlib_dimensions.FindNearCopies,
+			"ItemPair":         (*stdlib_dimensions.ItemPair)(nil),
+			"NearCopy":         (*stdlib_dimensions.NearCopy)(nil),
+			"Options":          (*stdlib_dimensions.Options)(nil),
+			"ParallelAnalysis": stdlib_dimensions.ParallelAnalysis,
+			"Result":           (*stdlib_dimensions.Result)(nil),
+			"Scree":            (*stdlib_dimensions.Scree)(nil),
+			"Step":             (*stdlib_dimensions.Step)(nil),
+			"Strength":         (*stdlib_dimensions.Strength)(nil),
+			"Test":             stdlib_dimensions.Test,
+			"Traits":           (*stdlib_dimensions.Traits)(nil),
 		}
 	}
 }

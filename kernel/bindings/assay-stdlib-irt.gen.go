@@ -9,13 +9,28 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/irt"] = func() map[string]any {
 		return map[string]any{
-			"Estimate": (*stdlib_irt.Estimate)(nil),
-			"Fit":      stdlib_irt.Fit,
-			"Item":     (*stdlib_irt.Item)(nil),
-			"Normal":   (*stdlib_irt.Normal)(nil),
-			"Options":  (*stdlib_irt.Options)(nil),
-			"Result":   (*stdlib_irt.Result)(nil),
-			"System":   (*stdlib_irt.System)(nil),
+			"Agreement":       (*stdlib_irt.Agreement)(nil),
+			"Calibration":     (*stdlib_irt.Calibration)(nil),
+			"Candidate":       (*stdlib_irt.Candidate)(nil),
+			"Comparison":      (*stdlib_irt.Comparison)(nil),
+			"Contrast":        (*stdlib_irt.Contrast)(nil),
+			"DIF":             (*stdlib_irt.DIF)(nil),
+			"Estimate":        (*stdlib_irt.Estimate)(nil),
+			"Fit":             stdlib_irt.Fit,
+			"Item":            (*stdlib_irt.Item)(nil),
+			"Misfit":          (*stdlib_irt.Misfit)(nil),
+			"Normal":          (*stdlib_irt.Normal)(nil),
+			"Options":         (*stdlib_irt.Options)(nil),
+			"Placed":          (*stdlib_irt.Placed)(nil),
+			"Placement":       (*stdlib_irt.Placement)(nil),
+			"Priors":          (*stdlib_irt.Priors)(nil),
+			"ReadCalibration": stdlib_irt.ReadCalibration,
+			"Result":          (*stdlib_irt.Result)(nil),
+			"ShortForm":       (*stdlib_irt.ShortForm)(nil),
+			"Simulation":      (*stdlib_irt.Simulation)(nil),
+			"Statistic":       (*stdlib_irt.Statistic)(nil),
+			"Straying":        (*stdlib_irt.Straying)(nil),
+			"System":          (*stdlib_irt.System)(nil),
 		}
 	}
 }

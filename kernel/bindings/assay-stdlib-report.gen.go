@@ -15,6 +15,7 @@ func init() {
 			"Report":         (*stdlib_report.Report)(nil),
 			"SaveJSON":       stdlib_report.SaveJSON,
 			"Table":          (*stdlib_report.Table)(nil),
+			"YesNo":          stdlib_report.YesNo,
 		}
 	}
 }

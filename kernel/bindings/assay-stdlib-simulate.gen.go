@@ -9,11 +9,12 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/simulate"] = func() map[string]any {
 		return map[string]any{
-			"Benchmark": (*stdlib_simulate.Benchmark)(nil),
-			"Flaw":      (*stdlib_simulate.Flaw)(nil),
-			"Item":      (*stdlib_simulate.Item)(nil),
-			"New":       stdlib_simulate.New,
-			"Options":   (*stdlib_simulate.Options)(nil),
+			"Benchmark":  (*stdlib_simulate.Benchmark)(nil),
+			"Flaw":       (*stdlib_simulate.Flaw)(nil),
+			"Item":       (*stdlib_simulate.Item)(nil),
+			"New":        stdlib_simulate.New,
+			"NewContext": stdlib_simulate.NewContext,
+			"Options":    (*stdlib_simulate.Options)(nil),
 		}
 	}
 }

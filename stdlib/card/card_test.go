@@ -53,13 +53,6 @@ func ladder(t *testing.T, header, values string, solved ...int) *responses.Respo
 
 func TestEachRule(t *testing.T) {
 	const facts, known = ",agent,effort,measured_by,date", ",loom,high,us,2025-06-01"
-	flaws := func(n int) []simulate.Flaw {
-		planted := make([]simulate.Flaw, n)
-		for i := range planted {
-			planted[i] = simulate.Ceiling + simulate.Flaw(i%2)
-		}
-		return planted
-	}
 	for _, c := range []struct {
 		section string
 		want    card.Status
@@ -80,8 +73,8 @@ func TestEachRule(t *testing.T) {
 		{"saturation", card.Fail, ladder(t, "", "", 90, 29, 5)},
 		{"saturation", card.Fail, ladder(t, "", "", 79, 60, 5)},
 		{"items", card.Pass, simulated(t, simulate.Options{Systems: 100, Items: 120})},
-		{"items", card.Warn, simulated(t, simulate.Options{Systems: 100, Items: 120, Flaws: flaws(24)})},
-		{"items", card.Fail, simulated(t, simulate.Options{Systems: 200, Items: 120, Flaws: flaws(70)})},
+		{"items", card.Warn, simulated(t, simulate.Options{Systems: 100, Items: 120, Ceiling: 12, Floor: 12})},
+		{"items", card.Fail, simulated(t, simulate.Options{Systems: 200, Items: 120, Ceiling: 35, Floor: 35})},
 		{"dimensionality", card.Pass, simulated(t, simulate.Options{Systems: 100, Items: 120})},
 		{"dimensionality", card.Fail, simulated(t, simulate.Options{Systems: 100, Items: 120, Traits: 2, Correlation: 0.3})},
 	} {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	folds     = 5
+	folds     = latent.Folds
 	maxTraits = 5
 	// A trait is kept if it lowers the held-out loss by this many standard errors.
 	gainInErrors = 2
@@ -33,7 +33,7 @@ func (s Step) kept() bool { return s.Traits == 1 || s.Gain > gainInErrors*s.StdE
 func crossValidate(ctx context.Context, f *latent.Fit, seed uint64) ([]Step, error) {
 	const label = "Counting traits"
 	defer progress.Report(ctx, label, maxTraits, maxTraits)
-	foldOf := dealFolds(f.Matrix, seed)
+	foldOf := f.Matrix.DealFolds(seed)
 	models := make([]*traitModel, folds)
 	for fold := range models {
 		models[fold] = newTraitModel(f, foldOf, uint8(fold))
@@ -68,23 +68,6 @@ func crossValidate(ctx context.Context, f *latent.Fit, seed uint64) ([]Step, err
 	return steps, nil
 }
 
-// dealFolds gives each cell a fold, sharing each item's cells out evenly. All
-// the runs of a cell are held out together.
-func dealFolds(m *latent.Matrix, seed uint64) []uint8 {
-	systems, items := m.Size()
-	random := latent.Random(seed, math.MaxUint32)
-	foldOf, dealt := make([]uint8, systems*items), 0
-	for i := range items {
-		for _, s := range random.Perm(systems) {
-			if cell := s*items + i; m.Trials[cell] > 0 {
-				foldOf[cell] = uint8(dealt % folds)
-				dealt++
-			}
-		}
-	}
-	return foldOf
-}
-
 // heldOutLosses sums each item's log loss, with each cell predicted by the
 // model that did not see it.
 func heldOutLosses(m *latent.Matrix, models []*traitModel, foldOf []uint8) []float64 {
@@ -92,8 +75,7 @@ func heldOutLosses(m *latent.Matrix, models []*traitModel, foldOf []uint8) []flo
 	for cell, n := range m.Trials {
 		if n > 0 {
 			s, i := cell/len(losses), cell%len(losses)
-			z := models[foldOf[cell]].logOdds(s, i)
-			losses[i] += max(z, 0) + math.Log1p(math.Exp(-math.Abs(z))) - float64(m.Score[cell])*z
+			losses[i] += logLoss(models[foldOf[cell]].logOdds(s, i), float64(m.Score[cell]))
 		}
 	}
 	return losses

@@ -1,6 +1,6 @@
 // Package dimensions asks whether one number is a fair summary of a system: it
 // tests for structure beyond one trait, and counts the traits that help to
-// predict results. docs/models.md gives the methods and their error rates.
+// predict results. docs/dimensions.md gives the methods and their error rates.
 package dimensions
 
 import (
@@ -70,7 +70,7 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 		return nil, err
 	}
 	r := &Result{fit: all}
-	distinct, err := r.setAsideNearCopies(ctx)
+	distinct, err := r.count(ctx, options.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -93,16 +93,33 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 		}
 		r.RatioWithCopies = null.Observed / stat.Mean(null.Values, nil)
 	}
-
-	if r.Steps, err = crossValidate(ctx, distinct, options.Seed); err != nil {
-		return nil, err
-	}
-	for _, step := range r.Steps {
-		if step.kept() {
-			r.Dimensions = step.Traits
-		}
-	}
 	return r, nil
+}
+
+// count finds the near-copies and the number of traits, and returns the fit to
+// the other systems. Two systems that are extreme on the same trait can pass for
+// copies, so once the traits are known the copies are judged again.
+func (r *Result) count(ctx context.Context, seed uint64) (*latent.Fit, error) {
+	distinct, err := r.setAsideNearCopies(ctx)
+	for err == nil {
+		if r.Steps, err = crossValidate(ctx, distinct, seed); err != nil {
+			break
+		}
+		for _, step := range r.Steps {
+			if step.kept() {
+				r.Dimensions = step.Traits
+			}
+		}
+		suspected := len(r.NearCopies)
+		if r.Dimensions > 1 && suspected > 0 {
+			r.NearCopies, err = alikeBeyondTraits(ctx, r.fit, r.Dimensions, r.NearCopies)
+		}
+		if err != nil || len(r.NearCopies) == suspected {
+			break
+		}
+		distinct, err = r.withoutNearCopies(ctx)
+	}
+	return distinct, err
 }
 
 // setAsideNearCopies lists them, and returns the fit to the other systems. A
@@ -116,17 +133,23 @@ func (r *Result) setAsideNearCopies(ctx context.Context) (*latent.Fit, error) {
 			return fit, err
 		}
 		names := fit.Matrix.SystemIDs()
-		rows := table.Sequence(len(names))
 		for _, p := range pairs {
 			r.NearCopies = append(r.NearCopies, NearCopy{System: names[p.aside], Of: names[p.kept], Correlation: min(1, p.correlation)})
-			rows = slices.DeleteFunc(rows, func(s int) bool { return s == p.aside })
 		}
-		distinct := fit.Matrix.Rows(rows).Varying()
-		if err := need.Check(distinct); err != nil {
-			return nil, fmt.Errorf("%w, once the near-copies of other systems (%d) are set aside", err, len(r.NearCopies))
-		}
-		if fit, err = fit.Refit(ctx, distinct); err != nil {
+		if fit, err = r.withoutNearCopies(ctx); err != nil {
 			return nil, err
 		}
 	}
+}
+
+func (r *Result) withoutNearCopies(ctx context.Context) (*latent.Fit, error) {
+	names := r.fit.Matrix.SystemIDs()
+	rows := slices.DeleteFunc(table.Sequence(len(names)), func(s int) bool {
+		return slices.ContainsFunc(r.NearCopies, func(c NearCopy) bool { return c.System == names[s] })
+	})
+	distinct := r.fit.Matrix.Rows(rows).Varying()
+	if err := need.Check(distinct); err != nil {
+		return nil, fmt.Errorf("%w, once the near-copies of other systems (%d) are set aside", err, len(r.NearCopies))
+	}
+	return r.fit.Refit(ctx, distinct)
 }

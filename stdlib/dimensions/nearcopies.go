@@ -58,6 +58,21 @@ func findNearCopies(ctx context.Context, f *latent.Fit) ([]pair, error) {
 	return pairs, nil
 }
 
+// alikeBeyondTraits keeps the copies that are still alike in the residuals of a
+// model with several traits.
+func alikeBeyondTraits(ctx context.Context, f *latent.Fit, traits int, copies []NearCopy) ([]NearCopy, error) {
+	model := newTraitModel(f, make([]uint8, len(f.Matrix.Trials)), 1) // no cell is in that fold
+	for range traits - 1 {
+		model.addTrait()
+		if err := model.train(ctx); err != nil {
+			return nil, err
+		}
+	}
+	rest, names := model.residuals().value, f.Matrix.SystemIDs()
+	row := func(name string) []float64 { return rest.RawRowView(slices.Index(names, name)) }
+	return slices.DeleteFunc(copies, func(c NearCopy) bool { return cosine(row(c.System), row(c.Of)) <= nearCopyCorrelation }), nil
+}
+
 // alikePairs returns the pairs whose residuals correlate highly and beyond
 // chance, most alike first.
 func (r residuals) alikePairs(ctx context.Context, abilities []latent.Normal) ([]pair, error) {
@@ -89,8 +104,12 @@ func cosine(x, y []float64) float64 {
 // as much as two do, by Bennett's inequality. A normal approximation would pair
 // up weak systems that share one or two lucky passes.
 func (r residuals) surprise(s, t int) float64 {
-	variance := floats.Dot(r.variance.RawRowView(s), r.variance.RawRowView(t))
-	u := floats.Dot(r.value.RawRowView(s), r.value.RawRowView(t)) / variance
+	return bennett(floats.Dot(r.value.RawRowView(s), r.value.RawRowView(t)), floats.Dot(r.variance.RawRowView(s), r.variance.RawRowView(t)))
+}
+
+// bennett is the exponent of Bennett's bound on a sum of terms of at most 1.
+func bennett(sum, variance float64) float64 {
+	u := sum / variance
 	return variance * ((1+u)*math.Log1p(u) - u)
 }
 

@@ -17,20 +17,8 @@ type residuals struct {
 }
 
 func residualsOf(f *latent.Fit) residuals {
-	systems, items := f.Matrix.Size()
-	r := residuals{mat.NewDense(systems, items, nil), mat.NewDense(systems, items, nil)}
-	weights := f.Matrix.Weights()
-	for s, ability := range f.Abilities {
-		scores, trials := f.Matrix.Row(s)
-		values, variances := r.value.RawRowView(s), r.variance.RawRowView(s)
-		for i, n := range trials {
-			if n > 0 {
-				p := f.Curves[i].At(ability.Mean)
-				values[i], variances[i] = math.Sqrt(weights[n])*(float64(scores[i])-p), p*(1-p)
-			}
-		}
-	}
-	return r
+	value, variance := f.Residuals()
+	return residuals{value, variance}
 }
 
 // balance evens out the variances of rows and columns, in place, and returns

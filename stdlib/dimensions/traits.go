@@ -30,7 +30,7 @@ type side struct {
 	precision *mat.SymDense
 }
 
-var errSingular = errors.New("dimensions: the traits cannot be separated numerically; try another Seed")
+var errSingular = errors.New("the traits cannot be separated numerically; try fewer traits, or another Seed")
 
 func newTraitModel(f *latent.Fit, foldOf []uint8, heldOut uint8) *traitModel {
 	systems, items := f.Matrix.Size()
@@ -79,8 +79,7 @@ func (t *traitModel) logOdds(s, i int) float64 {
 	return floats.Dot(t.systems.vectors[s], t.items.vectors[i])
 }
 
-// addTrait starts a further trait from the first component of the residuals.
-func (t *traitModel) addTrait() {
+func (t *traitModel) residuals() residuals {
 	systems, items := len(t.systems.vectors), len(t.items.vectors)
 	r := residuals{mat.NewDense(systems, items, nil), mat.NewDense(systems, items, nil)}
 	for s, weights := range t.systems.weight {
@@ -92,7 +91,13 @@ func (t *traitModel) addTrait() {
 			}
 		}
 	}
-	_, loadings := leadingComponent(r.balance())
+	return r
+}
+
+// addTrait starts a further trait from the first component of the residuals.
+func (t *traitModel) addTrait() {
+	systems, items := len(t.systems.vectors), len(t.items.vectors)
+	_, loadings := leadingComponent(t.residuals().balance())
 	for s, u := range loadings {
 		t.systems.vectors[s] = append(t.systems.vectors[s], u*math.Sqrt(float64(systems)))
 	}

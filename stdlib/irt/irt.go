@@ -3,7 +3,7 @@
 //
 //	P(pass) = logistic(discrimination · (ability - difficulty))
 //
-// The default model is built for few systems and many items. docs/models.md
+// The default model is built for few systems and many items. docs/irt.md
 // gives its method and measured error rates.
 package irt
 
@@ -11,22 +11,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/words"
 )
-
-// Options chooses the model. The zero value is the hierarchical 2PL.
-type Options struct {
-	// Model is "2pl", the default, in which abilities have variance 1, or
-	// "rasch", in which every discrimination is 1 and the variance is free.
-	Model string
-	// Prior is "learned", the default, which draws the items towards a
-	// distribution estimated from them all, or "none" for maximum likelihood.
-	Prior string
-}
 
 // Result is a fitted model.
 type Result struct {
@@ -52,19 +42,13 @@ type Result struct {
 	Reliability float64
 	// Variance is that of ability: 1, except in the Rasch model.
 	Variance float64
-	// LogDiscrimination and Intercept are the learned prior, NaN where there is
-	// none. An item's intercept is -discrimination·difficulty.
-	LogDiscrimination, Intercept Normal
+	// Priors are the learned or fixed ones, and NaN where there is none.
+	Priors
 	// RunCorrelation is how alike two runs of a system on an item are, beyond
 	// what the model explains. It is NaN for single runs that pass or fail.
 	RunCorrelation float64
 
 	fit *latent.Fit
-}
-
-// Normal is a normal distribution.
-type Normal struct {
-	Mean, SD float64
 }
 
 // Estimate is a parameter with its standard error and 95% interval.
@@ -80,11 +64,18 @@ type System struct {
 	Ability Estimate // the posterior mean and SD
 }
 
-// Item is an item's curve.
+// Item is an item's curve. In the 3PL and 4PL, a system that does not solve the
+// item passes all the same with chance Guess, and any pass is lost with chance
+// Slip.
 type Item struct {
 	ID                                    string
 	PassRate                              float64
 	Discrimination, Difficulty, Intercept Estimate
+	Guess, Slip                           Estimate
+}
+
+func (i Item) curve() latent.Curve {
+	return latent.Curve{Slope: i.Discrimination.Value, Intercept: i.Intercept.Value, Guess: i.Guess.Value, Slip: i.Slip.Value}
 }
 
 var need = latent.Need{Analysis: "an item response model", Systems: 5, Items: 4, Cells: 200}
@@ -99,6 +90,9 @@ func Fit(ctx context.Context, m *responses.Responses, options Options) (*Result,
 	}
 	matrix, err := latent.Read(m, need)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkSize(matrix, model); err != nil {
 		return nil, err
 	}
 	fit, err := latent.Estimate(ctx, matrix, model)
@@ -127,25 +121,14 @@ func (r *Result) Latent() *latent.Fit {
 	return r.fit
 }
 
-func (o Options) resolve() (Options, latent.Model, error) {
-	var model latent.Model
-	switch strings.ToLower(o.Model) {
-	case "", "2pl":
-		o.Model = "2pl"
-	case "rasch":
-		o.Model, model.CommonSlope = "rasch", true
-	default:
-		return o, model, fmt.Errorf(`model %q is not available; choose "2pl" or "rasch"`, o.Model)
+// checkSize refuses what would take hours.
+func checkSize(m *latent.Matrix, model latent.Model) error {
+	const mostCells = 5_000_000
+	if model.Asymptotes > 0 && len(m.Score) > mostCells {
+		return fmt.Errorf("the 3PL and 4PL take at most %s cells, and these data have %s; use the 2PL, or select fewer systems or items",
+			words.Int(mostCells), words.Int(len(m.Score)))
 	}
-	switch strings.ToLower(o.Prior) {
-	case "", "learned":
-		o.Prior = "learned"
-	case "none":
-		o.Prior, model.NoPrior = "none", true
-	default:
-		return o, model, fmt.Errorf(`prior %q is not available; choose "learned" or "none"`, o.Prior)
-	}
-	return o, model, nil
+	return nil
 }
 
 // unit is the SD of ability on the reported scale. The fit's own is always 1.
@@ -157,12 +140,15 @@ func (r *Result) unit() float64 {
 }
 
 func (r *Result) describePopulation() {
-	none := Normal{math.NaN(), math.NaN()}
-	r.Variance, r.LogDiscrimination, r.Intercept, r.RunCorrelation = r.unit()*r.unit(), none, none, math.NaN()
-	if !r.fit.Model.NoPrior {
-		r.Intercept = Normal(r.fit.Prior.Intercept)
-		if !r.fit.Model.CommonSlope {
-			r.LogDiscrimination = Normal(r.fit.Prior.LogSlope)
+	model, prior := r.fit.Model, r.fit.Prior
+	r.Variance, r.RunCorrelation = r.unit()*r.unit(), math.NaN()
+	r.Priors = Priors{Normal(prior.LogSlope), Normal(prior.Intercept), Normal(prior.LogitGuess), Normal(prior.LogitSlip)}
+	if model.Fixed != nil {
+		r.Priors = r.Options.Fixed
+	}
+	for k, part := range []*Normal{&r.Intercept, &r.LogDiscrimination, &r.LogitGuess, &r.LogitSlip} {
+		if model.NoPrior || k >= model.Parameters() {
+			*part = Normal{math.NaN(), math.NaN()}
 		}
 	}
 	if r.fit.Matrix.Repeated() {
@@ -203,6 +189,7 @@ func (r *Result) describeItems(covariances []latent.Covariance) {
 			Discrimination: wald(a, math.Sqrt(v.Slope)),
 			Intercept:      wald(curve.Intercept, math.Sqrt(v.Intercept)),
 			Difficulty:     wald(b, math.Sqrt(v.Intercept+2*b*v.Both+b*b*v.Slope)/math.Abs(a)), // delta method
+			Guess:          chanceEstimate(curve.Guess, v.LogitGuess), Slip: chanceEstimate(curve.Slip, v.LogitSlip),
 		}
 		if !r.fit.Model.NoPrior { // the posterior is closer to normal in log a
 			factor := math.Exp(stats.Z * item.Discrimination.StdError / a)
@@ -216,14 +203,18 @@ func wald(value, stdError float64) Estimate {
 	return Estimate{value, stdError, stats.Interval{Low: value - stats.Z*stdError, High: value + stats.Z*stdError}}
 }
 
-// Information is Σ a²·p(1-p) over the items, for one run at the given ability.
-// Its inverse square root is about the standard error there.
+// chanceEstimate is a probability whose log odds have the given variance.
+func chanceEstimate(p, variance float64) Estimate {
+	odds := wald(latent.Logit(p), math.Sqrt(variance))
+	return Estimate{p, p * (1 - p) * odds.StdError, stats.Interval{Low: latent.Logistic(odds.Interval.Low), High: latent.Logistic(odds.Interval.High)}}
+}
+
+// Information is that of all the items, for one run at the given ability. Its
+// inverse square root is about the standard error there.
 func (r *Result) Information(ability float64) float64 {
 	total := 0.0
-	for _, item := range r.Items {
-		a := item.Discrimination.Value
-		p := latent.Logistic(a*ability + item.Intercept.Value)
-		total += a * a * p * (1 - p)
+	for i := range r.Items {
+		total += r.Items[i].curve().Information(ability)
 	}
 	return total
 }

@@ -102,7 +102,7 @@ func TestSetsAsideWhatItCannotPlace(t *testing.T) {
 }
 
 func TestHigherAbilityMeansPassingMore(t *testing.T) {
-	b := simulated(t, simulate.Options{Systems: 300, Items: 20, Flaws: slices.Repeat([]simulate.Flaw{simulate.Reversed}, 3)})
+	b := simulated(t, simulate.Options{Systems: 300, Items: 20, Reversed: 3})
 	got := fit(t, b.Responses, irt.Options{Prior: "none"})
 	if got.Items[0].Discrimination.Value >= 0 {
 		t.Errorf("a reversed item has discrimination %v", got.Items[0].Discrimination.Value)
@@ -168,7 +168,7 @@ func TestTooFew(t *testing.T) {
 
 func TestRefusesUnknownOptionsAndStopsWhenCancelled(t *testing.T) {
 	m := simulated(t, simulate.Options{Systems: 30, Items: 30}).Responses
-	for _, options := range []irt.Options{{Model: "5pl"}, {Prior: "flat"}} {
+	for _, options := range []irt.Options{{Model: "5pl"}, {Prior: "flat"}, {Model: "3pl", Prior: "none"}} {
 		if _, err := irt.Fit(t.Context(), m, options); err == nil || !strings.Contains(err.Error(), "choose") {
 			t.Errorf("%+v: got %v", options, err)
 		}

@@ -1,16 +1,19 @@
 package irt_test
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/assay-kernel/assay/stdlib/internal/fixture"
 	"github.com/assay-kernel/assay/stdlib/irt"
 	"github.com/assay-kernel/assay/stdlib/responses"
 )
@@ -30,9 +33,10 @@ type reference struct {
 		LogLikelihood float64 `json:"loglik"`
 		Variance      float64 `json:"latent_variance"`
 		Items         []struct {
-			A, B, D float64
-			ErrorA  float64 `json:"se_a"`
-			ErrorD  float64 `json:"se_d"`
+			A, B, D, G float64
+			ErrorG     float64 `json:"se_logit_g"`
+			ErrorA     float64 `json:"se_a"`
+			ErrorD     float64 `json:"se_d"`
 		}
 		Scores []struct {
 			Row     int
@@ -42,13 +46,17 @@ type reference struct {
 }
 
 func TestAgreesWithMirt(t *testing.T) {
-	for _, name := range []string{"lsat6_rasch", "lsat6_2pl", "lsat7_rasch", "lsat7_2pl", "rasch", "twopl", "missing_2pl"} {
+	for _, name := range []string{"lsat6_rasch", "lsat6_2pl", "lsat7_rasch", "lsat7_2pl", "rasch", "twopl", "missing_2pl", "threepl_prior", "wide_2pl_prior"} {
 		t.Run(name, func(t *testing.T) {
 			var ref reference
 			if err := json.Unmarshal([]byte(readFile(t, name+".json")), &ref); err != nil {
 				t.Fatal(err)
 			}
-			got := fit(t, readWide(t, strings.Fields(ref.Input)[0]), irt.Options{Model: ref.Settings.Model, Prior: "none"})
+			options := irt.Options{Model: ref.Settings.Model, Prior: "none"}
+			if strings.HasSuffix(name, "_prior") {
+				options.Prior = "fixed" // the files use the default one
+			}
+			got := fit(t, readWide(t, strings.Fields(ref.Input)[0]), options)
 			want, tolerance := ref.Expected, ref.Tolerance
 			if !got.Converged || len(got.Items) != len(want.Items) {
 				t.Fatalf("converged %v with %d items, want %d", got.Converged, len(got.Items), len(want.Items))
@@ -60,22 +68,77 @@ func TestAgreesWithMirt(t *testing.T) {
 				near(t, item.ID+" discrimination", item.Discrimination.Value, w.A, tolerance.Parameter)
 				near(t, item.ID+" intercept", item.Intercept.Value, w.D, tolerance.Parameter)
 				near(t, item.ID+" difficulty", item.Difficulty.Value, w.B, tolerance.Parameter)
+				near(t, item.ID+" guess", item.Guess.Value, w.G, tolerance.Parameter)
+				if tolerance.StdError == 0 {
+					continue // the file has none
+				}
+				if g := item.Guess.Value; g > 0 {
+					near(t, item.ID+" error of logit guess", item.Guess.StdError/(g*(1-g)), w.ErrorG, tolerance.StdError*w.ErrorG)
+				}
 				near(t, item.ID+" error of discrimination", item.Discrimination.StdError, w.ErrorA, tolerance.StdError*w.ErrorA)
 				near(t, item.ID+" error of intercept", item.Intercept.StdError, w.ErrorD, tolerance.StdError*w.ErrorD)
 			}
 			for _, w := range want.Scores {
 				system := got.Systems[w.Row-1]
 				near(t, system.Name+" ability", system.Ability.Value, w.EAP, tolerance.Ability)
-				near(t, system.Name+" error", system.Ability.StdError, w.SE, tolerance.StdError*w.SE)
+				near(t, system.Name+" error", system.Ability.StdError, w.SE, cmp.Or(tolerance.StdError*w.SE, tolerance.Ability))
 			}
 		})
 	}
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.6g, want %.6g within %.2g", what, got, want, tolerance)
+var near = fixture.Near
+
+func TestFitStatisticsAgreeWithMirt(t *testing.T) {
+	measure := func(file, model string) map[string]irt.Straying {
+		misfit, err := fit(t, fixture.File(t, file), irt.Options{Model: model, Prior: "none"}).Misfit(t.Context(), irt.Simulation{Copies: 19})
+		if err != nil {
+			t.Fatal(err)
+		}
+		byName := map[string]irt.Straying{}
+		for _, item := range misfit.Items {
+			byName[item.Name] = item
+		}
+		return byName
+	}
+	type statistics []struct {
+		Item              string
+		Infit, Outfit, X2 float64
+	}
+	got := measure("testdata/rasch.csv", "rasch")
+	for _, want := range fixture.Expected[statistics](t, "testdata/infit_outfit.json") {
+		near(t, want.Item+" infit", got[want.Item].Infit.Value, want.Infit, 0.002)
+		near(t, want.Item+" outfit", got[want.Item].Outfit.Value, want.Outfit, 0.002)
+	}
+	got = measure("testdata/twopl.csv", "2pl")
+	wanted := fixture.Expected[map[string]statistics](t, "testdata/sx2.json")["no_collapse"]
+	for _, want := range wanted {
+		near(t, want.Item+" S-X2", got[want.Item].SX2.Value, want.X2, 0.01*want.X2)
+	}
+	near(t, "items checked", float64(len(wanted)), 15, 0)
+}
+
+func TestDIFAgreesWithR(t *testing.T) {
+	got, err := fit(t, fixture.File(t, "testdata/dif.csv"), irt.Options{}).DIF(t.Context(), "group")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range fixture.Expected[[]struct {
+		Item         string
+		OddsRatio    float64 `json:"odds_ratio"`
+		PValue       float64 `json:"p_corrected"`
+		Lo, Hi, Chi2 float64
+	}](t, "testdata/dif_mh.json") {
+		c := got.Contrasts[slices.IndexFunc(got.Contrasts, func(c irt.Contrast) bool { return c.Item == want.Item && c.Group == "ref" })]
+		for name, pair := range map[string][2]float64{
+			"odds ratio": {c.OddsRatio, want.OddsRatio}, "low": {c.Interval.Low, want.Lo}, "high": {c.Interval.High, want.Hi},
+			"chi-square": {c.ChiSquare, want.Chi2}, "p": {c.PValue, want.PValue},
+		} {
+			near(t, want.Item+" "+name, pair[0], pair[1], 1e-6*pair[1])
+		}
+	}
+	if !slices.Contains(got.ItemIDs(), "i002") {
+		t.Errorf("flagged %v, without the planted i002", got.ItemIDs())
 	}
 }
 

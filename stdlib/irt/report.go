@@ -5,6 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
@@ -24,7 +28,7 @@ const (
 func (r *Result) Report() *report.Report {
 	tables := []report.Table{
 		{Name: "systems", Title: "Systems, ablest first", Rows: r.SystemTable()},
-		{Name: "items", Title: "Items", Rows: r.ItemTable()},
+		{Name: "items", Title: "Items, most informative first", Rows: r.ItemTable()},
 	}
 	if aside := r.setAsideTable(); aside.Len() > 0 {
 		tables = append(tables, report.Table{Name: "set_aside", Title: "Items set aside", Rows: aside, Shown: 5})
@@ -45,9 +49,8 @@ func (r *Result) finding() string {
 		return fmt.Sprintf("The model did not converge on %s and %s, so its figures should not be relied on.", systems, items)
 	}
 	best := slices.MaxFunc(r.Systems, byAbility)
-	sharpest := slices.MaxFunc(r.Systems, func(a, b System) int {
-		return cmp.Compare(r.Information(a.Ability.Value), r.Information(b.Ability.Value))
-	})
+	landmarks := r.landmarks()
+	sharpest := landmarks[floats.MaxIdx(table.Each(landmarks, func(s System) float64 { return r.Information(s.Ability.Value) }))]
 	finding := fmt.Sprintf("%s place %s on one scale of ability.", items, systems)
 	if wider := math.Sqrt(r.Information(sharpest.Ability.Value) / r.Information(best.Ability.Value)); wider >= 1.15 {
 		finding += fmt.Sprintf(" They measure best where systems score about %.0f%%; at the top, the margin of error is %.1f times as wide.",
@@ -65,16 +68,12 @@ func (r *Result) finding() string {
 func byAbility(a, b System) int { return cmp.Compare(a.Ability.Value, b.Ability.Value) }
 
 func (r *Result) figures() []report.Figure {
-	converged := 0
-	if r.Converged {
-		converged = 1
-	}
 	all := []report.Figure{
 		report.Count("systems", "Systems placed", len(r.Systems)),
 		report.Count("items", "Items fitted", len(r.Items)),
 		{Name: "reliability", Label: "Reliability of the abilities", Estimate: r.Reliability, N: len(r.Systems)},
 		{Name: "log_likelihood", Label: "Log-likelihood", Estimate: r.LogLikelihood, N: r.fit.Matrix.Observed()},
-		report.Count("converged", "Converged (1 is yes)", converged),
+		report.YesNo("converged", "Converged", r.Converged),
 	}
 	if r.fit.Model.CommonSlope {
 		all = append(all, report.Figure{Name: "variance", Label: "Variance of ability", Estimate: r.Variance, N: len(r.Systems)})
@@ -99,18 +98,48 @@ func (r *Result) SystemTable() *table.Table {
 	)
 }
 
-// ItemTable returns a row for each fitted item, with 95% intervals.
+// rankedItem is an item with its mean information about the fitted systems.
+type rankedItem struct {
+	*Item
+	information float64
+}
+
+func (r *Result) rankedItems() []rankedItem {
+	landmarks, ranked := r.landmarks(), make([]rankedItem, len(r.Items))
+	for i := range ranked {
+		ranked[i].Item = &r.Items[i]
+		curve := r.Items[i].curve()
+		for _, s := range landmarks {
+			ranked[i].information += curve.Information(s.Ability.Value) / float64(len(landmarks))
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b rankedItem) int { return cmp.Compare(b.information, a.information) })
+	return ranked
+}
+
+// ItemTable returns a row for each fitted item, with 95% intervals. Those that
+// tell most about these systems come first.
 func (r *Result) ItemTable() *table.Table {
-	return table.Of(
-		column.Texts("item", r.Items, func(i Item) string { return i.ID }),
-		column.Numbers("discrimination", r.Items, func(i Item) float64 { return i.Discrimination.Value }),
-		column.Numbers("difficulty", r.Items, func(i Item) float64 { return i.Difficulty.Value }),
-		column.Numbers("pass_rate", r.Items, func(i Item) float64 { return i.PassRate }).As(table.Percent),
-		column.Numbers("discrimination_low", r.Items, func(i Item) float64 { return i.Discrimination.Interval.Low }),
-		column.Numbers("discrimination_high", r.Items, func(i Item) float64 { return i.Discrimination.Interval.High }),
-		column.Numbers("difficulty_low", r.Items, func(i Item) float64 { return i.Difficulty.Interval.Low }),
-		column.Numbers("difficulty_high", r.Items, func(i Item) float64 { return i.Difficulty.Interval.High }),
-	)
+	items := r.rankedItems()
+	columns, intervals := []table.Column{column.Texts("item", items, func(i rankedItem) string { return i.ID })}, []table.Column{}
+	add := func(name string, style table.Style, of func(rankedItem) Estimate) {
+		columns = append(columns, column.Numbers(name, items, func(i rankedItem) float64 { return of(i).Value }).As(style))
+		intervals = append(intervals,
+			column.Numbers(name+"_low", items, func(i rankedItem) float64 { return of(i).Interval.Low }).As(style),
+			column.Numbers(name+"_high", items, func(i rankedItem) float64 { return of(i).Interval.High }).As(style))
+	}
+	add("discrimination", table.Decimal, func(i rankedItem) Estimate { return i.Discrimination })
+	add("difficulty", table.Decimal, func(i rankedItem) Estimate { return i.Difficulty })
+	if r.fit.Model.Asymptotes > 0 {
+		add("guess", table.Percent, func(i rankedItem) Estimate { return i.Guess })
+	}
+	if r.fit.Model.Asymptotes > 1 {
+		add("slip", table.Percent, func(i rankedItem) Estimate { return i.Slip })
+	}
+	columns = append(columns,
+		column.Numbers("pass_rate", items, func(i rankedItem) float64 { return i.PassRate }).As(table.Percent),
+		column.Numbers("information", items, func(i rankedItem) float64 { return i.information }))
+	return table.Of(append(columns, intervals...)...)
 }
 
 func (r *Result) setAsideTable() *table.Table {
@@ -148,9 +177,22 @@ func (r *Result) warnings() []string {
 	if r.fit.Model.CommonSlope {
 		warn("The Rasch model takes all items to discriminate equally. Where they do not, its intervals can be too narrow.")
 	}
+	if r.fit.Model.Asymptotes > 0 {
+		warn("With fewer than about 1,000 systems, an item's guess and slip owe much to their prior. CompareModels says whether they help.")
+	}
+	if spread := r.pooledSD(); r.fit.Model.Fixed != nil && math.Abs(math.Log(spread)) > math.Log(1.1) {
+		warn("The fixed prior has pulled the abilities to an SD of %.2f, where the model says 1, so the intervals do not hold. "+
+			`Prior "learned" avoids that.`, spread)
+	}
 	warn("Abilities are relative to these systems, and their intervals take the items to be independent. " +
 		"If systems have strengths by repository or topic, the intervals are too narrow.")
 	return warnings
+}
+
+// pooledSD is the spread of the abilities, in units of what the model assumes.
+func (r *Result) pooledSD() float64 {
+	_, ofMeans := stat.PopMeanVariance(table.Each(r.fit.Abilities, func(a latent.Normal) float64 { return a.Mean }), nil)
+	return math.Sqrt(ofMeans + 1 - r.Reliability)
 }
 
 // itemsNeeded applies the Spearman-Brown formula.
@@ -164,25 +206,25 @@ func (r *Result) itemsNeeded() string {
 }
 
 func (r *Result) method() string {
-	method := "Two-parameter logistic model"
-	if r.fit.Model.CommonSlope {
-		method = "Rasch model"
+	model := []string{1: "Rasch", "Two-parameter logistic", "Three-parameter logistic", "Four-parameter logistic"}[r.fit.Model.Parameters()]
+	method := model + " model, fitted by marginal EM (Bock and Aitkin 1981) "
+	var priors []string
+	names := []string{"log discrimination", "intercept", "log odds of a guess", "log odds of a slip"}
+	for k, prior := range []Normal{r.LogDiscrimination, r.Intercept, r.LogitGuess, r.LogitSlip} {
+		if !math.IsNaN(prior.Mean) {
+			priors = append(priors, fmt.Sprintf("%s (mean %.2f, SD %.2f)", names[k], prior.Mean, prior.SD))
+		}
 	}
-	method += ", fitted by marginal EM (Bock and Aitkin 1981) "
-	switch {
-	case r.fit.Model.NoPrior:
+	if len(priors) == 0 {
 		method += "without priors."
-	case r.fit.Model.CommonSlope:
-		method += fmt.Sprintf("with a learned normal prior on the intercepts (mean %.2f, SD %.2f).", r.Intercept.Mean, r.Intercept.SD)
-	default:
-		method += fmt.Sprintf("with learned normal priors on log discrimination (mean %.2f, SD %.2f) and intercept (%.2f, %.2f).",
-			r.LogDiscrimination.Mean, r.LogDiscrimination.SD, r.Intercept.Mean, r.Intercept.SD)
+	} else {
+		method += fmt.Sprintf("with %s normal priors: %s.", r.Options.Prior, strings.Join(priors, ", "))
 	}
 	method += " Abilities are posterior means, with posterior SDs as standard errors. Intervals are 95%"
 	if len(r.Items) > latent.FewItems {
 		method += "; those of items take the abilities as known."
 	} else {
-		method += "; those of items come from the observed information (Louis 1982)."
+		method += "; those of items come from the observed information."
 	}
 	if !math.IsNaN(r.RunCorrelation) {
 		method += " Repeated runs and partial credit are weighted by how much they vary, so the likelihood is a quasi-likelihood (Williams 1982)."

@@ -39,6 +39,15 @@ func Count(name, label string, n int) Figure {
 	return Figure{Name: name, Label: label, Estimate: float64(n), Style: table.Count}
 }
 
+// YesNo returns the figure for a fact, which is 1 or 0 in JSON.
+func YesNo(name, label string, yes bool) Figure {
+	figure := Figure{Name: name, Label: label, Style: table.YesNo}
+	if yes {
+		figure.Estimate = 1
+	}
+	return figure
+}
+
 // Table is one table of a report.
 type Table struct {
 	Name  string // its key in JSON, such as "systems"

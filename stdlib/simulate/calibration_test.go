@@ -17,18 +17,16 @@ import (
 	"github.com/assay-kernel/assay/stdlib/suspects"
 )
 
-// The figures in docs/models.md come from this file; that page has the command.
-var replicates = flag.Int("replicates", 0, "run the whole calibration study, with this many data sets for its main designs")
+// The error rates in docs/ come from this study; docs/simulation.md has the command.
+var whole = flag.Bool("study", false, "run the whole calibration study")
 
 // design is a kind of benchmark, what is measured on it, and the rates promised.
 type design struct {
 	name    string
 	options simulate.Options
-	// quick is the number of data sets in an ordinary test run. The whole study
-	// has -replicates of them, or a quarter as many for a minor design.
-	quick int
-	minor bool
-	want  promises
+	// The numbers of data sets in an ordinary test run, and in the whole study.
+	quick, full int
+	want        promises
 }
 
 // promises gives the range in which a rate should lie. Other rates are only
@@ -59,19 +57,20 @@ func traits(n int, correlation float64) simulate.Options {
 }
 
 func flawed(each int) simulate.Options {
-	return simulate.Options{Flaws: slices.Repeat([]simulate.Flaw{simulate.Random, simulate.Reversed, simulate.Ceiling, simulate.Floor}, each)}
+	return simulate.Options{Random: each, Reversed: each, Ceiling: each, Floor: each}
 }
 
 func TestCalibrationOfIntervals(t *testing.T) {
 	covers := promises{"ability": {0.93, 0.97}}
 	study(t, measureIntervals, []design{
-		{name: "130x500", options: sound, quick: 10, want: covers},
-		{name: "130x500 skewed", options: skewed},
-		{name: "30x100", options: sized(30, 100, sound), quick: 40, want: covers},
-		{name: "30x100 with gaps", options: sized(30, 100, gaps), quick: 40, want: covers},
-		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), quick: 40, want: covers},
-		{name: "30x100 with partial credit", options: sized(30, 100, partial), want: covers},
-		{name: "12x40", options: sized(12, 40, sound)},
+		{name: "130x500", options: sound, quick: 10, full: 240, want: covers},
+		{name: "130x500 skewed", options: skewed, full: 240},
+		{name: "130x500 with cluster effects", options: simulate.Options{Clusters: 12, ClusterEffect: 0.5}, full: 60},
+		{name: "30x100", options: sized(30, 100, sound), quick: 40, full: 240, want: covers},
+		{name: "30x100 with gaps", options: sized(30, 100, gaps), quick: 40, full: 240, want: covers},
+		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), quick: 40, full: 240, want: covers},
+		{name: "30x100 with partial credit", options: sized(30, 100, partial), full: 240, want: covers},
+		{name: "12x40", options: sized(12, 40, sound), full: 240},
 	})
 }
 
@@ -105,20 +104,20 @@ func TestCalibrationOfDimensions(t *testing.T) {
 	one := promises{"rejected": {0, 0.07}, "count right": {0.95, 1}}
 	several := promises{"rejected": {0.95, 1}, "count right": {0.95, 1}}
 	study(t, measureDimensions, []design{
-		{name: "130x500", options: sound, quick: 2, want: one},
-		{name: "130x500 skewed", options: skewed, minor: true, want: one},
-		{name: "130x500 with 6 near-copies", options: copies, minor: true, want: one},
-		{name: "30x100", options: sized(30, 100, sound), quick: 30, want: one},
-		{name: "30x100 with gaps", options: sized(30, 100, gaps), want: one},
-		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), want: one},
-		{name: "30x100 with partial credit", options: sized(30, 100, partial), want: one},
-		{name: "12x40", options: sized(12, 40, sound), want: one},
-		{name: "130x500, 2 traits at 0.7", options: traits(2, 0.7), quick: 2, minor: true, want: several},
-		{name: "130x500, 3 traits at 0.7", options: traits(3, 0.7), minor: true, want: several},
-		{name: "130x500, 2 traits at 0", options: traits(2, 0), minor: true, want: several},
-		{name: "130x500, 2 traits at 0.7, 6 near-copies", options: simulate.Options{Traits: 2, Correlation: 0.7, NearCopies: 6}, minor: true, want: several},
-		{name: "130x500, 2 traits at 0.9", options: traits(2, 0.9), minor: true},
-		{name: "30x100, 2 traits at 0.7", options: sized(30, 100, traits(2, 0.7))},
+		{name: "130x500", options: sound, quick: 2, full: 1000, want: one},
+		{name: "130x500 skewed", options: skewed, full: 60, want: one},
+		{name: "130x500 with 6 near-copies", options: copies, full: 60, want: one},
+		{name: "30x100", options: sized(30, 100, sound), quick: 30, full: 1000, want: one},
+		{name: "30x100 with gaps", options: sized(30, 100, gaps), full: 240, want: one},
+		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), full: 240, want: one},
+		{name: "30x100 with partial credit", options: sized(30, 100, partial), full: 240, want: one},
+		{name: "12x40", options: sized(12, 40, sound), full: 240, want: one},
+		{name: "130x500, 2 traits at 0.7", options: traits(2, 0.7), quick: 2, full: 60, want: several},
+		{name: "130x500, 3 traits at 0.7", options: traits(3, 0.7), full: 60, want: several},
+		{name: "130x500, 2 traits at 0", options: traits(2, 0), full: 60, want: several},
+		{name: "130x500, 2 traits at 0.7, 6 near-copies", options: simulate.Options{Traits: 2, Correlation: 0.7, NearCopies: 6}, full: 60, want: several},
+		{name: "130x500, 2 traits at 0.9", options: traits(2, 0.9), full: 60},
+		{name: "30x100, 2 traits at 0.7", options: sized(30, 100, traits(2, 0.7)), full: 240},
 	})
 }
 
@@ -134,21 +133,21 @@ func measureDimensions(t *testing.T, b *simulate.Benchmark, o simulate.Options, 
 }
 
 func TestCalibrationOfSuspects(t *testing.T) {
-	quiet := promises{"more than chance": {0, 0.07}, "sound": {0, 0.05}}
+	quiet := promises{"more than chance": {0, 0.07}, "flaw none": {0, 0.05}}
 	study(t, measureSuspects, []design{
-		{name: "130x500", options: sound, quick: 2, want: quiet},
-		{name: "130x500 skewed", options: skewed, minor: true, want: quiet},
-		{name: "130x500 with 6 near-copies", options: copies, minor: true},
-		{name: "130x500, 2 traits at 0.7", options: traits(2, 0.7), minor: true},
-		{name: "30x100", options: sized(30, 100, sound), quick: 30, want: quiet},
-		{name: "30x100 with gaps", options: sized(30, 100, gaps), want: quiet},
-		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), want: quiet},
-		{name: "30x100 with partial credit", options: sized(30, 100, partial), want: quiet},
-		{name: "12x40", options: sized(12, 40, sound), want: quiet},
-		{name: "130x500, 40 broken", options: flawed(10), quick: 3, minor: true, want: promises{
-			"more than chance": {0.95, 1}, "sound": {0, 0.05}, "random": {0.95, 1}, "reversed": {0.95, 1},
+		{name: "130x500", options: sound, quick: 2, full: 240, want: quiet},
+		{name: "130x500 skewed", options: skewed, full: 60, want: quiet},
+		{name: "130x500 with 6 near-copies", options: copies, full: 60},
+		{name: "130x500, 2 traits at 0.7", options: traits(2, 0.7), full: 60},
+		{name: "30x100", options: sized(30, 100, sound), quick: 30, full: 240, want: quiet},
+		{name: "30x100 with gaps", options: sized(30, 100, gaps), full: 240, want: quiet},
+		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), full: 240, want: quiet},
+		{name: "30x100 with partial credit", options: sized(30, 100, partial), full: 240, want: quiet},
+		{name: "12x40", options: sized(12, 40, sound), full: 240, want: quiet},
+		{name: "130x500, 40 broken", options: flawed(10), quick: 3, full: 60, want: promises{
+			"more than chance": {0.95, 1}, "flaw none": {0, 0.05}, "flaw random": {0.95, 1}, "flaw reversed": {0.95, 1},
 		}},
-		{name: "30x100, 8 broken", options: sized(30, 100, flawed(2))},
+		{name: "30x100, 8 broken", options: sized(30, 100, flawed(2)), full: 240},
 	})
 }
 
@@ -158,10 +157,7 @@ func measureSuspects(t *testing.T, b *simulate.Benchmark, o simulate.Options, r 
 		return err
 	}
 	r.add("more than chance", result.MoreThanChance)
-	kinds, flagged := []string{"sound", "random", "reversed", "ceiling", "floor"}, result.ItemIDs()
-	for i, id := range b.Responses.ItemIDs() {
-		r.add(kinds[b.Items[i].Flaw], slices.Contains(flagged, id))
-	}
+	r.addFlags(b, result.ItemIDs())
 	return nil
 }
 
@@ -170,11 +166,8 @@ type measure func(*testing.T, *simulate.Benchmark, simulate.Options, rates) erro
 func study(t *testing.T, measure measure, designs []design) {
 	for _, d := range designs {
 		sets := d.quick
-		if *replicates > 0 {
-			sets = *replicates
-			if d.minor {
-				sets = (sets + 3) / 4
-			}
+		if *whole {
+			sets = d.full
 		}
 		if sets > 0 {
 			t.Run(d.name, func(t *testing.T) { d.judge(t, d.run(t, measure, sets), sets) })

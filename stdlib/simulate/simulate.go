@@ -3,41 +3,15 @@
 package simulate
 
 import (
-	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/responses"
 )
-
-// Options describes a benchmark. The zero value is a sound one with the size
-// and the spread of items of SWE-bench Verified.
-type Options struct {
-	Systems, Items int // 130 and 500 by default
-	Runs           int // 1 by default
-	// Traits is the number of abilities, 1 by default. The items take them in
-	// turn, and any two have the given Correlation.
-	Traits      int
-	Correlation float64
-	// Skewed gives the abilities a long lower tail, as on real leaderboards.
-	Skewed bool
-	// Affinity is the SD, in log odds, of a system's lasting luck with an item.
-	// It makes repeated runs agree more than independent tries would.
-	Affinity float64
-	// Averaged records the runs as one score with partial credit.
-	Averaged bool
-	// Missing is the share of pairs of system and item that are not run.
-	Missing float64
-	// Flaws gives the first items a flaw each.
-	Flaws []Flaw
-	// NearCopies makes the last systems copies of as many first ones. A copy
-	// repeats its original's result on 80% of the items.
-	NearCopies int
-	Seed       uint64
-}
 
 // Flaw is a way for an item to be broken.
 type Flaw uint8
@@ -49,7 +23,13 @@ const (
 	Reversed      // stronger systems pass less often
 	Ceiling       // half of the good answers are rejected
 	Floor         // 40% of the bad answers are accepted
+	Biased        // 2 log odds harder for the systems of group "b"
 )
+
+// String returns the name that the column true_flaw uses.
+func (f Flaw) String() string {
+	return [...]string{"none", "random", "reversed", "ceiling", "floor", "biased"}[f]
+}
 
 // Item is the truth about one item. But for its flaw, it is passed with chance
 // logistic(Discrimination·(ability - Difficulty)).
@@ -67,43 +47,72 @@ type Benchmark struct {
 }
 
 // New simulates a benchmark. The same options always give the same one.
-func New(o Options) (*Benchmark, error) {
-	o.Systems, o.Items = cmp.Or(o.Systems, 130), cmp.Or(o.Items, 500)
-	o.Runs, o.Traits = cmp.Or(o.Runs, 1), cmp.Or(o.Traits, 1)
+func New(o Options) (*Benchmark, error) { return NewContext(context.Background(), o) }
+
+// NewContext is [New] for a benchmark so large that one may want to stop.
+func NewContext(ctx context.Context, o Options) (*Benchmark, error) {
+	o = o.withDefaults()
 	if err := o.check(); err != nil {
 		return nil, err
 	}
 	random := latent.Random(o.Seed, math.MaxUint64-1)
-	b := &Benchmark{Abilities: o.drawAbilities(random), Items: o.drawItems(random)}
-	var err error
-	b.Responses, err = b.drawResponses(o, random)
-	return b, err
-}
-
-func (o Options) check() error {
-	switch {
-	case min(o.Systems, o.Items, o.Runs, o.Traits, o.NearCopies) < 0:
-		return errors.New("simulate: Systems, Items, Runs, Traits and NearCopies cannot be negative")
-	case float64(o.Systems)*float64(max(o.Items, o.Traits))*float64(o.Runs) > responses.MaxCells:
-		return fmt.Errorf("simulate: Systems x Items x Runs is over the limit of %d; ask for fewer", responses.MaxCells)
-	case !(o.Correlation >= 0 && o.Correlation <= 1 && o.Missing >= 0 && o.Missing < 1 && o.Affinity >= 0):
-		return errors.New("simulate: Correlation must be from 0 to 1, Missing from 0 to under 1, and Affinity at least 0")
-	case len(o.Flaws) > o.Items || 2*o.NearCopies > o.Systems:
-		return errors.New("simulate: there can be at most one flaw for each item, and one near-copy for every two systems")
+	w := &world{Options: o, abilities: o.drawAbilities(random), items: o.drawItems(random)}
+	// A stream of their own leaves the other results as they are when these change.
+	w.drawAdvantages(latent.Random(o.Seed, math.MaxUint64-2))
+	m, err := w.drawResponses(ctx, random)
+	if err == nil {
+		m, err = w.describe(m)
 	}
-	return nil
+	if err != nil {
+		return nil, err
+	}
+	return &Benchmark{Responses: m, Abilities: w.abilities, Items: w.items}, nil
 }
 
-// original returns the system that s copies, if it copies one.
-func (o Options) original(s int) (int, bool) {
-	original := s - (o.Systems - o.NearCopies)
-	return original, original >= 0
+// world is all that decides the chance of a pass.
+type world struct {
+	Options
+	abilities          [][]float64
+	items              []Item
+	strengths          [][]float32 // by system, then cluster
+	published, cutoffs []int       // days, by item and by system
+}
+
+// drawAdvantages draws the strengths by cluster and the dates. Every other system
+// without a leak has a cutoff before all the items, and so can serve as a control.
+func (w *world) drawAdvantages(random *rand.Rand) {
+	w.strengths, w.cutoffs = make([][]float32, w.Systems), make([]int, w.Systems)
+	for s := range w.Systems {
+		if w.cutoffs[s] = days/4 + random.IntN(days/2); s >= w.Leaks && s%2 == 1 {
+			w.cutoffs[s] -= days
+		}
+		for range w.Clusters {
+			w.strengths[s] = append(w.strengths[s], float32(w.ClusterEffect*random.NormFloat64()))
+		}
+	}
+	for range w.Items {
+		w.published = append(w.published, random.IntN(days))
+	}
+}
+
+// advantage is what a system gains on an item, in log odds, beyond its ability.
+func (w *world) advantage(s, i int) (gain float64) {
+	if w.Clusters > 0 {
+		gain += float64(w.strengths[s][w.cluster(i)])
+	}
+	if s < w.Leaks && w.published[i] <= w.cutoffs[s] {
+		gain += w.LeakEffect
+	}
+	if w.items[i].Flaw == Biased && disfavoured(s) {
+		gain -= 2
+	}
+	return gain
 }
 
 func (o Options) drawAbilities(random *rand.Rand) [][]float64 {
 	abilities := make([][]float64, o.Systems)
 	for s := range abilities {
-		if original, copies := o.original(s); copies {
+		if original, copies := o.originalSystem(s); copies {
 			abilities[s] = abilities[original]
 			continue
 		}
@@ -128,39 +137,50 @@ func (o Options) drawItems(random *rand.Rand) []Item {
 		slope, intercept := math.Exp(0.8+0.4*random.NormFloat64()), 0.35+2.75*random.NormFloat64()
 		items[i] = Item{Discrimination: slope, Difficulty: -intercept / slope, Trait: i % o.Traits}
 	}
-	for i, flaw := range o.Flaws {
+	for i, flaw := range o.flaws() {
 		items[i].Flaw = flaw
 	}
+	copy(items[o.Items-o.Duplicates:], items)
 	return items
 }
 
-func (b *Benchmark) drawResponses(o Options, random *rand.Rand) (*responses.Responses, error) {
+func (w *world) drawResponses(ctx context.Context, random *rand.Rand) (*responses.Responses, error) {
 	const repeated = 0.8
 	builder := responses.NewBuilder()
-	for s := range o.Systems {
-		builder.System(fmt.Sprintf("system-%03d", s+1))
+	for s := range w.Systems {
+		builder.System(systemName(s))
 	}
-	passed := make([]bool, o.Systems*o.Runs)
-	for i, item := range b.Items {
-		builder.Item(fmt.Sprintf("item-%03d", i+1))
-		for s, abilities := range b.Abilities {
-			runs := passed[s*o.Runs : (s+1)*o.Runs]
-			chance := item.chance(abilities[item.Trait], o.Affinity*random.NormFloat64())
+	passed := make([]bool, w.Systems*w.Runs)
+	var duplicated [][]bool
+	for i, item := range w.items {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		builder.Item(itemName(i))
+		for s, abilities := range w.abilities {
+			runs := passed[s*w.Runs : (s+1)*w.Runs]
+			chance := item.chance(abilities[item.Trait], w.advantage(s, i)+w.Affinity*random.NormFloat64())
 			for run := range runs {
 				runs[run] = random.Float64() < chance
 			}
-			if original, copies := o.original(s); copies && random.Float64() < repeated {
-				copy(runs, passed[original*o.Runs:])
+			if original, copies := w.originalSystem(s); copies && random.Float64() < repeated {
+				copy(runs, passed[original*w.Runs:])
 			}
-			if random.Float64() < o.Missing {
+			if original, copies := w.originalItem(i); copies && random.Float64() < repeated {
+				copy(runs, duplicated[original][s*w.Runs:])
+			}
+			if random.Float64() < w.Missing {
 				continue
 			}
-			if err := o.record(builder, s, i, runs); err != nil {
+			if err := w.record(builder, s, i, runs); err != nil {
 				return nil, err
 			}
 		}
+		if i < w.Duplicates {
+			duplicated = append(duplicated, slices.Clone(passed))
+		}
 	}
-	return builder.Build(responses.Provenance{Source: fmt.Sprintf("seed %d", o.Seed), Simulated: true})
+	return builder.Build(responses.Provenance{Source: fmt.Sprintf("seed %d", w.Seed), Simulated: true})
 }
 
 func (o Options) record(builder *responses.Builder, s, i int, runs []bool) error {
@@ -182,15 +202,14 @@ func (o Options) record(builder *responses.Builder, s, i int, runs []bool) error
 }
 
 func (item Item) chance(ability, luck float64) float64 {
+	sound := latent.Logistic(item.Discrimination*(ability-item.Difficulty) + luck)
 	// A random or reversed item has a middling pass rate. One that nearly all
 	// systems pass or fail could not be told from a sound one.
-	middling := -math.Tanh(item.Difficulty)
-	sound := latent.Logistic(item.Discrimination*(ability-item.Difficulty) + luck)
 	switch item.Flaw {
 	case Random:
-		return latent.Logistic(middling + luck)
+		return latent.Logistic(luck - math.Tanh(item.Difficulty))
 	case Reversed:
-		return latent.Logistic(middling - item.Discrimination*ability + luck)
+		return latent.Logistic(luck - math.Tanh(item.Difficulty) - item.Discrimination*ability)
 	case Ceiling:
 		return 0.5 * sound
 	case Floor:

@@ -39,8 +39,7 @@ func TestNamesEachFlaw(t *testing.T) {
 		simulate.Random: suspects.Flat, simulate.Reversed: suspects.Reversed,
 		simulate.Ceiling: suspects.Ceiling, simulate.Floor: suspects.Floor,
 	}
-	flaws := slices.Repeat([]simulate.Flaw{simulate.Random, simulate.Reversed, simulate.Ceiling, simulate.Floor}, 10)
-	b := simulated(t, simulate.Options{Systems: 1000, Items: 300, Flaws: flaws})
+	b := simulated(t, simulate.Options{Systems: 1000, Items: 300, Random: 10, Reversed: 10, Ceiling: 10, Floor: 10})
 	got := find(t, b.Responses, suspects.Options{Copies: 19})
 	named := map[simulate.Flaw]int{}
 	for place, suspect := range got.Queue {
@@ -63,8 +62,7 @@ func TestNamesEachFlaw(t *testing.T) {
 }
 
 func TestTopCutsOnlyTheQueue(t *testing.T) {
-	flaws := slices.Repeat([]simulate.Flaw{simulate.Reversed}, 6)
-	all := find(t, simulated(t, simulate.Options{Systems: 50, Items: 100, Flaws: flaws}).Responses, suspects.Options{Copies: 19})
+	all := find(t, simulated(t, simulate.Options{Systems: 50, Items: 100, Reversed: 6}).Responses, suspects.Options{Copies: 19})
 	top := all.Top(3)
 	if !slices.Equal(top.ItemIDs(), all.ItemIDs()[:3]) || top.Flagged != len(all.Queue) || top.Table().Len() != 3 {
 		t.Errorf("top 3 of %v:\n%s", all.ItemIDs(), top.Report().Text())
@@ -91,7 +89,7 @@ func TestListsUnsolvedItemsApart(t *testing.T) {
 }
 
 func TestSameReportWhateverTheCoresOrTheFitGiven(t *testing.T) {
-	m := simulated(t, simulate.Options{Systems: 30, Items: 80, Runs: 3, Missing: 0.1, Flaws: []simulate.Flaw{simulate.Reversed}}).Responses
+	m := simulated(t, simulate.Options{Systems: 30, Items: 80, Runs: 3, Missing: 0.1, Reversed: 1}).Responses
 	fit, err := irt.Fit(t.Context(), m, irt.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -114,7 +112,7 @@ func TestTooFew(t *testing.T) {
 }
 
 func ExampleFind() {
-	benchmark, _ := simulate.New(simulate.Options{Systems: 80, Items: 100, Flaws: []simulate.Flaw{simulate.Reversed}})
+	benchmark, _ := simulate.New(simulate.Options{Systems: 80, Items: 100, Reversed: 1})
 	result, err := suspects.Find(context.Background(), benchmark.Responses, suspects.Options{})
 	if err != nil {
 		fmt.Println(err)

@@ -20,6 +20,7 @@ const (
 	Points               // a difference of scores: 0.016 as +1.6 pts
 	Spread               // the size of a difference or of its error: 0.016 as 1.6 pts
 	PValue               // 0.24, 0.015, <0.001
+	YesNo                // 1 as yes, 0 as no
 )
 
 // Blank stands for a missing value.
@@ -47,6 +48,11 @@ func (s Style) Format(x float64) string {
 		return fmt.Sprintf("%.1f pts", 100*x)
 	case PValue:
 		return pValue(x)
+	case YesNo:
+		if x == 0 {
+			return "no"
+		}
+		return "yes"
 	default:
 		return decimal(x)
 	}

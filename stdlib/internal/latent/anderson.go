@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// anderson speeds up a fixed-point iteration by mixing its latest results in
+// Anderson speeds up a fixed-point iteration by mixing its latest results in
 // the proportions that would cancel their moves (Walker and Ni 2011).
-type anderson struct {
+type Anderson struct {
 	result, move []float64 // of the last cycle that was accepted
 	// Differences between the results, and the moves, of successive cycles.
 	results, moves [][]float64
@@ -22,17 +22,17 @@ const (
 	longestLeap   = 1.0
 )
 
-// next returns where to start the next cycle, given that the last led from one
+// Next returns where to start the next cycle, given that the last led from one
 // point to another.
-func (a *anderson) next(from, to []float64) []float64 {
+func (a *Anderson) Next(from, to []float64) []float64 {
 	move := difference(to, from)
 	if len(a.moves) > 0 && floats.Norm(move, 2) > 2*floats.Norm(a.move, 2) {
 		retreat := a.result
-		*a = anderson{}
+		*a = Anderson{}
 		return retreat
 	}
 	if largest(move) > andersonReach {
-		*a = anderson{}
+		*a = Anderson{}
 	}
 	if a.result != nil {
 		oldest := max(0, len(a.moves)+1-andersonMemory)
@@ -57,7 +57,7 @@ func (a *anderson) next(from, to []float64) []float64 {
 }
 
 // shares regresses the last move on the differences between moves.
-func (a *anderson) shares() []float64 {
+func (a *Anderson) shares() []float64 {
 	n := len(a.moves)
 	if n == 0 {
 		return nil

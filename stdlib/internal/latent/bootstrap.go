@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
+	"slices"
+	"sync/atomic"
 
 	"github.com/assay-kernel/assay/stdlib/progress"
 )
@@ -45,8 +44,8 @@ const (
 
 // Run tests a fit.
 func (b Bootstrap) Run(ctx context.Context, f *Fit) (Null, error) {
-	if b.Copies < MinCopies || b.Copies > maxCopies {
-		return Null{}, fmt.Errorf("the option Copies is %d; choose from %d to %d, or leave it out", b.Copies, MinCopies, maxCopies)
+	if err := checkCopies(b.Copies); err != nil {
+		return Null{}, err
 	}
 	defer progress.Report(ctx, b.Label, b.Copies, b.Copies)
 	observed, err := b.Statistic(ctx, f)
@@ -59,8 +58,12 @@ func (b Bootstrap) Run(ctx context.Context, f *Fit) (Null, error) {
 		done := len(null.Values)
 		progress.Report(ctx, b.Label, done, b.Copies)
 		batch := make([]float64, min(batchSize, b.Copies-done))
-		err := Parallel(ctx, len(batch), func(k int) (err error) {
-			batch[k], err = b.simulate(ctx, f, done+k)
+		err := Parallel(ctx, len(batch), func(k int) error {
+			random := Random(b.Seed, uint64(done+k))
+			refit, err := f.Copy(ctx, random, b.Curves)
+			if err == nil {
+				batch[k], err = b.Statistic(ctx, refit)
+			}
 			return err
 		})
 		if err != nil {
@@ -81,33 +84,54 @@ func (b Bootstrap) Run(ctx context.Context, f *Fit) (Null, error) {
 	return null, nil
 }
 
-// simulate returns the statistic of one copy. A copy in which nothing varies
-// has none, and is drawn again.
-func (b Bootstrap) simulate(ctx context.Context, f *Fit, number int) (float64, error) {
-	random := Random(b.Seed, uint64(number))
+func checkCopies(copies int) error {
+	if copies < MinCopies || copies > maxCopies {
+		return fmt.Errorf("the option Copies is %d; choose from %d to %d, or leave it out", copies, MinCopies, maxCopies)
+	}
+	return nil
+}
+
+// Copy simulates the data again, from the given curves, and fits them. A copy in
+// which nothing varies is drawn again.
+func (f *Fit) Copy(ctx context.Context, random *rand.Rand, curves func(*Fit, *rand.Rand) []Curve) (*Fit, error) {
 	for ctx.Err() == nil {
-		if m := f.simulate(random, b.Curves(f, random)).Varying(); len(m.Items) > 0 {
-			refit, err := f.Refit(ctx, m)
-			if err != nil {
-				return 0, err
-			}
-			return b.Statistic(ctx, refit)
+		if m := f.simulate(random, curves(f, random)).varyingInPlace(); len(m.Items) > 0 {
+			return f.Refit(ctx, m)
 		}
 	}
-	return 0, ctx.Err()
+	return nil, ctx.Err()
+}
+
+// MeasureCopies returns what measure finds in each of some copies of a fit.
+func MeasureCopies[T any](ctx context.Context, f *Fit, label string, copies int, seed uint64, measure func(*Fit) T) ([]T, error) {
+	if err := checkCopies(copies); err != nil {
+		return nil, err
+	}
+	defer progress.Report(ctx, label, copies, copies)
+	var done atomic.Int64
+	found := make([]T, copies)
+	return found, Parallel(ctx, copies, func(k int) error {
+		refit, err := f.Copy(ctx, Random(seed, uint64(k)), (*Fit).DrawCurves)
+		if err == nil {
+			found[k] = measure(refit)
+			progress.Report(ctx, label, int(done.Add(1))-1, copies)
+		}
+		return err
+	})
 }
 
 // simulate draws scores for the observed cells, with each system's ability
 // drawn from its posterior.
 func (f *Fit) simulate(random *rand.Rand, curves []Curve) *Matrix {
-	m := *f.Matrix
-	m.Score = make([]float32, len(m.Score))
+	m, correlation := *f.Matrix, f.dispersion()
+	m.Score, m.Trials = make([]float32, len(m.Score)), slices.Clone(m.Trials)
 	for s, posterior := range f.Abilities {
 		ability := posterior.Mean + posterior.SD*random.NormFloat64()
 		scores, trials := m.Row(s)
 		for i, n := range trials {
 			if n > 0 {
-				scores[i] = drawScore(random, curves[i].At(ability), int(n), m.Correlation)
+				p := curves[i].At(ability)
+				scores[i] = drawScore(random, p, int(n), correlation.at(p))
 			}
 		}
 	}
@@ -130,15 +154,19 @@ func drawScore(random *rand.Rand, p float64, trials int, correlation float64) fl
 	return float32(passed / float64(trials))
 }
 
-// DrawCurves draws each item of a hierarchical two-parameter fit from its
-// posterior. The modes alone are more alike than the items are.
+// DrawCurves draws each item from its posterior, where slopes have a prior. The
+// modes alone are then more alike than the items are.
 func (f *Fit) DrawCurves(random *rand.Rand) []Curve {
+	if !f.Model.logSlopes() {
+		return f.Curves
+	}
 	curves := make([]Curve, len(f.Curves))
 	for i, c := range f.Curves {
 		v := f.covariances[i]
 		slope := math.Sqrt(v.Slope) * random.NormFloat64()
 		rest := math.Sqrt(max(0, v.Intercept-v.Both*v.Both/v.Slope)) * random.NormFloat64()
-		curves[i] = Curve{c.Slope * math.Exp(slope), c.Intercept + slope*v.Both/v.Slope + rest}
+		c.Slope, c.Intercept = c.Slope*math.Exp(slope), c.Intercept+slope*v.Both/v.Slope+rest
+		curves[i] = c
 	}
 	return curves
 }
@@ -147,18 +175,4 @@ func (f *Fit) DrawCurves(random *rand.Rand) []Curve {
 func Random(seed, stream uint64) *rand.Rand {
 	const goldenRatio = 0x9e3779b97f4a7c15 // spreads small numbers over all the bits
 	return rand.New(rand.NewPCG((seed+1)*goldenRatio, (stream+1)*goldenRatio))
-}
-
-// Parallel calls work for each number below n, on all cores, until one fails
-// or ctx ends.
-func Parallel(ctx context.Context, n int, work func(int) error) error {
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for k := 0; k < n && running.Err() == nil; k++ {
-		group.Go(func() error { return work(k) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }

@@ -6,39 +6,6 @@ import (
 	"slices"
 )
 
-// Model says which parameters are free and whether they share a prior. The
-// zero value is the hierarchical two-parameter model.
-type Model struct {
-	CommonSlope bool
-	NoPrior     bool
-}
-
-// logSlopes reports whether slopes have a prior, and so are estimated as logs.
-func (m Model) logSlopes() bool { return !m.CommonSlope && !m.NoPrior }
-
-// Curve is an item's chance of being passed: logistic(Slope·θ + Intercept).
-type Curve struct {
-	Slope, Intercept float64
-}
-
-// At returns the chance that a system of the given ability passes.
-func (c Curve) At(ability float64) float64 { return Logistic(c.Slope*ability + c.Intercept) }
-
-// Logistic turns log odds into a probability.
-func Logistic(z float64) float64 { return 1 / (1 + math.Exp(-z)) }
-
-// Normal is a normal distribution, or a distribution's mean and spread.
-type Normal struct {
-	Mean, SD float64
-}
-
-// Prior is the distribution of the items' parameters, learned from them.
-type Prior struct {
-	LogSlope, Intercept Normal
-}
-
-var usualPrior = Prior{LogSlope: Normal{0, 0.5}, Intercept: Normal{0, 2}}
-
 // Fit is an estimated model, on the scale where the systems' abilities have
 // mean 0 and variance 1.
 type Fit struct {
@@ -63,24 +30,24 @@ const (
 	// copies, whose statistic is noisy anyway, to roughTolerance.
 	fineTolerance  = 1e-6
 	roughTolerance = 2e-3
-	maxCycles      = 1000
-
-	// Without a prior, an item that splits the systems perfectly has no finite
-	// estimate. These bounds stop it, and keep exp(slope·θ + intercept) finite.
-	maxSlope     = 20.0
-	maxIntercept = 60.0
-	minSlope     = 0.01
+	// Asymptotes are so weakly determined that their last digits take long.
+	asymptoteTolerance = 1e-5
+	maxCycles          = 1000
 )
-
-// Unbounded reports whether the estimate ran into a bound, not a maximum.
-func (c Curve) Unbounded() bool {
-	return math.Abs(c.Slope) > 0.9*maxSlope || math.Abs(c.Intercept) > 0.9*maxIntercept
-}
 
 // Estimate fits a model to a matrix of varying items by marginal EM (Bock and
 // Aitkin 1981). Where cells hold several trials it also estimates their
 // correlation, which the matrix of the returned fit carries.
 func Estimate(ctx context.Context, m *Matrix, model Model) (*Fit, error) {
+	if model.Asymptotes > 0 {
+		nested := model
+		nested.Asymptotes--
+		start, err := Estimate(ctx, m, nested)
+		if err != nil {
+			return nil, err
+		}
+		return start.withAsymptote().refine(ctx, asymptoteTolerance)
+	}
 	fit := firstGuess(m, model)
 	if m.Repeated() {
 		// The weights depend on the fit and the fit on the weights, but so
@@ -106,10 +73,29 @@ func (f *Fit) Refit(ctx context.Context, m *Matrix) (*Fit, error) {
 
 func firstGuess(m *Matrix, model Model) *Fit {
 	fit := &Fit{Matrix: m, Model: model, grid: firstGrid, Prior: usualPrior}
+	if model.Fixed != nil {
+		fit.Prior = *model.Fixed
+	}
 	for _, mean := range m.ItemMeans() {
-		fit.Curves = append(fit.Curves, Curve{Slope: 1, Intercept: math.Log(mean / (1 - mean))})
+		fit.Curves = append(fit.Curves, Curve{Slope: 1, Intercept: Logit(mean)})
 	}
 	return fit
+}
+
+// withAsymptote starts the next larger model from a fit. An item that levels off
+// often has a second, poorer mode as a flat curve, which a small start would find.
+func (f *Fit) withAsymptote() *Fit {
+	const generous = 0.25
+	start := f.startFor(f.Matrix)
+	start.Model.Asymptotes++
+	for i := range start.Curves {
+		if start.Model.Asymptotes == 1 {
+			start.Curves[i].Guess = generous
+		} else {
+			start.Curves[i].Slip = generous
+		}
+	}
+	return start
 }
 
 func (f *Fit) startFor(m *Matrix) *Fit {
@@ -124,7 +110,7 @@ func (f *Fit) startFor(m *Matrix) *Fit {
 // refine runs EM cycles on f, in place, until they no longer move it.
 func (f *Fit) refine(ctx context.Context, tolerance float64) (*Fit, error) {
 	em := newEM(f)
-	var speedup anderson
+	var speedup Anderson
 	from := f.pack()
 	for {
 		if err := ctx.Err(); err != nil {
@@ -134,12 +120,15 @@ func (f *Fit) refine(ctx context.Context, tolerance float64) (*Fit, error) {
 		em.cycle()
 		to := f.pack()
 		f.Cycles++
+		if slices.ContainsFunc(f.Curves, Curve.Unbounded) {
+			tolerance = max(tolerance, roughTolerance) // there is no maximum to be exact about
+		}
 		f.Settled = largest(difference(to, from)) < tolerance || f.vanished()
 		if f.Settled || f.Cycles == maxCycles {
 			f.fixSign()
 			return f, nil
 		}
-		from = speedup.next(from, to)
+		from = speedup.Next(from, to)
 	}
 }
 
@@ -152,41 +141,21 @@ func (f *Fit) vanished() bool {
 // pack lays the parameters out as one vector, on the scales where they are
 // estimated.
 func (f *Fit) pack() []float64 {
-	x := make([]float64, 0, 2*len(f.Curves)+4)
+	x := make([]float64, 0, (2+f.Model.Asymptotes)*len(f.Curves)+6)
 	for _, c := range f.Curves {
-		if f.Model.logSlopes() {
-			c.Slope = math.Log(c.Slope)
-		}
-		x = append(x, c.Slope, c.Intercept)
+		x = f.Model.appendCurve(x, c)
 	}
-	slope, intercept := f.Prior.LogSlope, f.Prior.Intercept
-	return append(x, slope.Mean, math.Log(slope.SD), intercept.Mean, math.Log(intercept.SD))
+	p := f.Prior
+	return append(x, p.LogSlope.Mean, math.Log(p.LogSlope.SD), p.Intercept.Mean, math.Log(p.Intercept.SD), p.LogitGuess.Mean, p.LogitSlip.Mean)
 }
 
 func (f *Fit) unpack(x []float64) {
 	for i := range f.Curves {
-		c := Curve{Slope: x[2*i], Intercept: x[2*i+1]}
-		if f.Model.logSlopes() {
-			c.Slope = math.Exp(c.Slope)
-		}
-		f.Curves[i] = f.Model.bound(c)
+		f.Curves[i], x = f.Model.curve(x), x[2+f.Model.Asymptotes:]
 	}
-	x = x[2*len(f.Curves):]
-	f.Prior = Prior{
-		LogSlope:  Normal{x[0], math.Exp(x[1])},
-		Intercept: Normal{x[2], math.Exp(x[3])},
-	}
+	f.Prior.LogSlope, f.Prior.Intercept = Normal{x[0], math.Exp(x[1])}, Normal{x[2], math.Exp(x[3])}
+	f.Prior.LogitGuess.Mean, f.Prior.LogitSlip.Mean = x[4], x[5]
 }
-
-func (m Model) bound(c Curve) Curve {
-	c = Curve{Slope: clamp(c.Slope, maxSlope), Intercept: clamp(c.Intercept, maxIntercept)}
-	if m.CommonSlope || !m.NoPrior {
-		c.Slope = max(c.Slope, minSlope)
-	}
-	return c
-}
-
-func clamp(x, limit float64) float64 { return max(-limit, min(limit, x)) }
 
 // fixSign makes higher ability mean passing more. Only free slopes without a
 // prior can come out the other way round.
@@ -229,10 +198,7 @@ func (f *Fit) trialCorrelation() float64 {
 			shared += p * (1 - p) * (1 - 1/float64(n))
 		}
 	}
-	parameters := len(f.Abilities) + 2*len(f.Curves)
-	if f.Model.CommonSlope {
-		parameters -= len(f.Curves)
-	}
+	parameters := len(f.Abilities) + f.Model.Parameters()*len(f.Curves)
 	free := max(0.5, 1-float64(parameters)/float64(f.Matrix.Observed()))
 	return max(0, min(1, (squares/free-independent)/shared))
 }

@@ -22,6 +22,9 @@ func (g grid) nodes() int { return int(math.Ceil((g.high-g.low)/g.step-1e-9)) + 
 
 func (g grid) at(node int) float64 { return g.low + float64(node)*g.step }
 
+// logNodeWeight turns a sum of exp(-θ²/2) over the nodes into a normal integral.
+func (g grid) logNodeWeight() float64 { return math.Log(g.step / math.Sqrt(2*math.Pi)) }
+
 // suitedTo returns g if it is fine and wide enough for the posteriors that
 // were computed on it, and otherwise a grid that comes closer.
 func (g grid) suitedTo(posteriors []posterior) grid {

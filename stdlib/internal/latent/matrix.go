@@ -3,8 +3,10 @@
 package latent
 
 import (
+	"bytes"
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -53,40 +55,48 @@ func (m *Matrix) Weights() *[math.MaxUint8 + 1]float64 {
 }
 
 // Repeated reports whether any cell holds more than one trial.
-func (m *Matrix) Repeated() bool { return slices.Max(m.Trials) > 1 }
+func (m *Matrix) Repeated() bool { return countOf(m.Trials, 1) < m.Observed() }
 
 // Observed counts the cells that have a score.
-func (m *Matrix) Observed() int {
-	count := 0
-	for _, n := range m.Trials {
-		if n > 0 {
-			count++
-		}
-	}
-	return count
-}
+func (m *Matrix) Observed() int { return len(m.Trials) - countOf(m.Trials, 0) }
+
+// Binary reports whether every cell holds one trial, passed or failed.
+func (m *Matrix) Binary() bool { return countOf(m.Trials, 1) == len(m.Trials) }
+
+func countOf(trials []uint8, n uint8) int { return bytes.Count(trials, []byte{n}) }
 
 // ItemMeans returns each item's mean score over the systems that attempted it,
 // NaN where none did.
 func (m *Matrix) ItemMeans() []float64 {
-	means, counts := make([]float64, len(m.Items)), make([]float64, len(m.Items))
-	for s := range m.Systems {
-		scores, trials := m.Row(s)
-		for i, score := range scores {
-			means[i] += float64(score)
-			counts[i] += float64(min(trials[i], 1))
+	systems, items := m.Size()
+	both := split(systems, items).sum(2*items, func(from, to int, both []float64) {
+		sums, counts := both[:items], both[items:]
+		for s := from; s < to; s++ {
+			scores, trials := m.Row(s)
+			for i, score := range scores {
+				sums[i] += float64(score)
+				counts[i] += float64(min(trials[i], 1))
+			}
 		}
-	}
-	for i := range means {
-		means[i] /= counts[i]
-	}
-	return means
+	})
+	floats.Div(both[:items], both[items:])
+	return both[:items:items]
 }
 
 // Varying leaves out the items that all systems fail or all pass, whose curves
 // cannot be estimated, and then the systems that attempted no other.
-func (m *Matrix) Varying() *Matrix {
-	var rows, columns []int
+func (m *Matrix) Varying() *Matrix { return m.subset(m.varying()) }
+
+// varyingInPlace is Varying for a matrix that nothing else uses. It saves a copy.
+func (m *Matrix) varyingInPlace() *Matrix {
+	rows, columns := m.varying()
+	if cells := len(rows) * len(columns); cells < len(m.Score) {
+		return m.gather(rows, columns, m.Score[:cells], m.Trials[:cells])
+	}
+	return m
+}
+
+func (m *Matrix) varying() (rows, columns []int) {
 	for i, mean := range m.ItemMeans() {
 		if mean > 0 && mean < 1 {
 			columns = append(columns, i)
@@ -101,7 +111,7 @@ func (m *Matrix) Varying() *Matrix {
 			}
 		}
 	}
-	return m.subset(rows, columns)
+	return rows, columns
 }
 
 // Rows keeps the given rows.
@@ -116,8 +126,13 @@ func (m *Matrix) subset(rows, columns []int) *Matrix {
 	if len(rows) == len(m.Systems) && len(columns) == len(m.Items) {
 		return m
 	}
-	sub := newMatrix(pick(m.Systems, rows), pick(m.Items, columns))
-	sub.Source, sub.Correlation = m.Source, m.Correlation
+	cells := len(rows) * len(columns)
+	return m.gather(rows, columns, make([]float32, cells), make([]uint8, cells))
+}
+
+// gather copies cells, from rows and columns in rising order, to the given space.
+func (m *Matrix) gather(rows, columns []int, scores []float32, trials []uint8) *Matrix {
+	sub := &Matrix{m.Source, pick(m.Systems, rows), pick(m.Items, columns), scores, trials, m.Correlation}
 	for to, from := range rows {
 		scores, trials := m.Row(from)
 		subScores, subTrials := sub.Row(to)

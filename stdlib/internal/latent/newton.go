@@ -2,9 +2,11 @@ package latent
 
 import "math"
 
-// Covariance is a symmetric matrix over a curve's two parameters.
+// Covariance is a symmetric matrix over a curve's slope and intercept, with the
+// variances of any asymptotes.
 type Covariance struct {
 	Slope, Both, Intercept float64
+	LogitGuess, LogitSlip  float64
 }
 
 // invert inverts c over the parameters that an item has to itself.
@@ -28,6 +30,10 @@ type Evidence struct {
 // log slope, where slopes have a prior.
 func (m Model) Step(c Curve, e Evidence, prior Prior) (Curve, Covariance) {
 	const longest = 1.5
+	model := m
+	if m.NoPrior && c.Unbounded() {
+		m.CommonSlope = true // holds the slope, so that the step finds where the item splits the systems
+	}
 	// In log a the curvature exceeds the information by -a·∂/∂a. Where that is
 	// large, as for a reversed item, a step that ignored it would overshoot.
 	extra := 0.0
@@ -47,7 +53,7 @@ func (m Model) Step(c Curve, e Evidence, prior Prior) (Curve, Covariance) {
 	} else {
 		c.Slope += damping * slope
 	}
-	return m.bound(c), covariance
+	return model.bound(c), covariance
 }
 
 // withPrior turns the evidence of the likelihood into that of the posterior.

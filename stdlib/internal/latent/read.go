@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -27,27 +28,36 @@ func Read(source *responses.Responses, need Need) (*Matrix, error) {
 	if source.NumSystems() < need.Systems {
 		return nil, need.unmet(words.Count(source.NumSystems(), "system"))
 	}
+	m := ReadAll(source).varyingInPlace()
+	return m, need.Check(m)
+}
+
+// ReadAll returns all the responses as a matrix.
+func ReadAll(source *responses.Responses) *Matrix {
 	m := newMatrix(table.Sequence(source.NumSystems()), table.Sequence(source.NumItems()))
 	m.Source = source
-	partialCredit := false
-	for s := range m.Systems {
-		scores, trials := m.Row(s)
-		for i := range scores {
-			if successes, n := source.Tally(s, i); n > 0 {
-				scores[i], trials[i] = float32(successes/float64(n)), uint8(min(n, manyTrials))
-				partialCredit = partialCredit || math.Abs(successes-math.Round(successes)) > 1e-4
+	var partialCredit atomic.Bool
+	split(len(m.Systems), 4*len(m.Items)).each(func(from, to int) {
+		for s := from; s < to; s++ {
+			scores, trials := m.Row(s)
+			for i := range scores {
+				if successes, n := source.Tally(s, i); n > 0 {
+					scores[i], trials[i] = float32(successes/float64(n)), uint8(min(n, manyTrials))
+					if math.Abs(successes-math.RoundToEven(successes)) > 1e-4 && !partialCredit.Load() {
+						partialCredit.Store(true)
+					}
+				}
 			}
 		}
-	}
+	})
 	// Partial credit varies like the mean of many correlated trials. Estimating
 	// their correlation then measures how much a score is worth.
-	if partialCredit {
+	if partialCredit.Load() {
 		for cell, n := range m.Trials {
 			m.Trials[cell] = min(n, 1) * manyTrials
 		}
 	}
-	m = m.Varying()
-	return m, need.Check(m)
+	return m
 }
 
 // Check returns an error that wraps [responses.ErrTooFew] if a matrix of varying
@@ -73,9 +83,15 @@ func (n Need) unmet(have string) error {
 }
 
 func (m *Matrix) systemsDiffer() bool {
-	means := m.ItemMeans()
+	seen := make(map[int]float32, len(m.Items)) // each item's first score
 	for cell, n := range m.Trials {
-		if n > 0 && math.Abs(float64(m.Score[cell])-means[cell%len(means)]) > 1e-6 {
+		if n == 0 {
+			continue
+		}
+		first, ok := seen[cell%len(m.Items)]
+		if !ok {
+			seen[cell%len(m.Items)] = m.Score[cell]
+		} else if math.Abs(float64(m.Score[cell]-first)) > 1e-6 {
 			return true
 		}
 	}
@@ -159,6 +175,9 @@ func (f *Fit) Caveats() []string {
 
 // unlinkedGroups counts the sets of systems that no chain of shared items joins.
 func (m *Matrix) unlinkedGroups() int {
+	if m.Observed() == len(m.Trials) {
+		return 1
+	}
 	systems, items := m.Size()
 	parent := table.Sequence(systems + items)
 	root := func(k int) int {

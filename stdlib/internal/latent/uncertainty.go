@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -16,7 +17,14 @@ const FewItems = 60
 // NaN where the data do not determine them.
 func (f *Fit) Uncertainty(ctx context.Context) ([]Covariance, error) {
 	covariances := append([]Covariance(nil), f.covariances...)
-	if len(f.Curves) <= FewItems {
+	switch {
+	case len(f.Curves) > FewItems:
+	case f.Model.Asymptotes > 0:
+		var err error
+		if covariances, err = newEM(f.startFor(f.Matrix)).curvatureBlocks(ctx); err != nil {
+			return nil, err
+		}
+	default:
 		e := newEM(f.startFor(f.Matrix))
 		information, err := e.observedInformation(ctx)
 		if err != nil {
@@ -91,15 +99,24 @@ func (e *em) gradientSpread(s, parameters int) *mat.Dense {
 }
 
 func (e *em) itemBlocksOfInverse(information *mat.SymDense) []Covariance {
-	var cholesky mat.Cholesky
-	var inverse mat.SymDense
-	determined := cholesky.Factorize(information) && cholesky.InverseTo(&inverse) == nil
-	blocks := make([]Covariance, len(e.Curves))
+	inverse, blocks := Invert(information), make([]Covariance, len(e.Curves))
 	for i := range blocks {
-		blocks[i] = Covariance{math.NaN(), math.NaN(), math.NaN()}
-		if slope, intercept := e.places(i); determined {
-			blocks[i] = Covariance{inverse.At(slope, slope), inverse.At(slope, intercept), inverse.At(intercept, intercept)}
-		}
+		slope, intercept := e.places(i)
+		blocks[i] = Covariance{Slope: inverse.At(slope, slope), Both: inverse.At(slope, intercept), Intercept: inverse.At(intercept, intercept)}
 	}
 	return blocks
+}
+
+// Invert returns the inverse of a positive definite matrix, and NaN for any other.
+func Invert(m *mat.SymDense) *mat.SymDense {
+	inverse := mat.NewSymDense(m.SymmetricDim(), nil)
+	inverse.CopySym(m)
+	root, ok := lapack64.Potrf(inverse.RawSymmetric())
+	if ok {
+		_, ok = lapack64.Potri(root)
+	}
+	if !ok {
+		floats.AddConst(math.NaN(), inverse.RawSymmetric().Data)
+	}
+	return inverse
 }

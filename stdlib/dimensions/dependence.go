@@ -1,0 +1,179 @@
+package dimensions
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/irt"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Dependence is local dependence: pairs of items whose results agree more than
+// ability explains, as duplicates' do.
+type Dependence struct {
+	// Pairs holds the clearest, at most 1,000. Flagged counts those beyond chance.
+	Pairs   []ItemPair
+	Flagged int
+	// Large counts the pairs with a Q3 above 0.2, the usual rule of thumb, and
+	// LargeByChance is its mean in data simulated from the fit.
+	Large                 int
+	LargeByChance, MeanQ3 float64
+	Copies                int
+
+	cutOff float64 // of evidence
+	fit    *latent.Fit
+}
+
+// ItemPair is two items and the correlation of their residuals, Q3.
+type ItemPair struct {
+	First, Second string
+	Q3            float64
+	// Evidence is about -log of the chance of such agreement. Two items that one
+	// lucky system alone solves have a Q3 near 1, but little evidence.
+	Evidence float64
+	// PValue is the chance that any pair of independent items has as much.
+	PValue float64
+}
+
+const (
+	largeQ3       = 0.2
+	mostPairs     = 1000
+	mostPairItems = 3000
+)
+
+// FindDependence measures Q3 (Yen 1984) for every pair of items, and compares
+// the clearest with the clearest in simulated copies of the data.
+func FindDependence(ctx context.Context, fit *irt.Result, options irt.Simulation) (*Dependence, error) {
+	f := fit.Latent()
+	if len(f.Curves) > mostPairItems {
+		return nil, fmt.Errorf("local dependence takes at most %s items, and the fit has %s; select fewer", words.Int(mostPairItems), words.Int(len(f.Curves)))
+	}
+	type summary struct{ large, clearest float64 }
+	copies, err := latent.MeasureCopies(ctx, f, "Simulating pairs of items", cmp.Or(options.Copies, 99), options.Seed, func(f *latent.Fit) (s summary) {
+		pairs := eachItemPair(f, func(_, _ int, q3, evidence float64) {
+			s.clearest = max(s.clearest, evidence)
+			if q3 > largeQ3 {
+				s.large++
+			}
+		})
+		s.large /= float64(max(1, pairs))
+		return s
+	})
+	if err != nil {
+		return nil, err
+	}
+	d := &Dependence{Copies: len(copies), fit: f}
+	pairs := d.collect()
+	d.LargeByChance = float64(pairs) * stat.Mean(table.Each(copies, func(s summary) float64 { return s.large }), nil)
+	d.judge(table.Each(copies, func(s summary) float64 { return s.clearest }))
+	return d, nil
+}
+
+// eachItemPair visits the pairs that at least three systems attempted, and counts
+// them. Q3 is over those systems.
+func eachItemPair(f *latent.Fit, visit func(i, j int, q3, evidence float64)) (pairs int) {
+	r := residualsOf(f)
+	systems, items := r.value.Dims()
+	var products, variances mat.Dense
+	products.Mul(r.value.T(), r.value)
+	variances.Mul(r.variance.T(), r.variance)
+	totals := combineRows(r.value, slices.Repeat([]float64{1}, systems))
+	// shared gives the count, sum and sum of squares of i's residuals where j has one.
+	shared := func(i, _ int) (n, sum, squares float64) { return float64(systems), totals[i], products.At(i, i) }
+	if f.Matrix.Observed() < systems*items {
+		var seen, squared, counts, sums, squares mat.Dense
+		seen.Apply(func(s, i int, _ float64) float64 { return float64(min(1, f.Matrix.Trials[s*items+i])) }, r.value)
+		squared.MulElem(r.value, r.value)
+		counts.Mul(seen.T(), &seen)
+		sums.Mul(r.value.T(), &seen)
+		squares.Mul(squared.T(), &seen)
+		shared = func(i, j int) (float64, float64, float64) { return counts.At(i, j), sums.At(i, j), squares.At(i, j) }
+	}
+	for j := range items {
+		for i := range j {
+			n, x, xx := shared(i, j)
+			_, y, yy := shared(j, i)
+			spread := (xx - x*x/n) * (yy - y*y/n)
+			if product := products.At(j, i); n >= 3 && spread > 0 {
+				visit(i, j, (product-x*y/n)/math.Sqrt(spread), bennett(max(0, product), variances.At(j, i)))
+				pairs++
+			}
+		}
+	}
+	return pairs
+}
+
+func (d *Dependence) collect() (pairs int) {
+	ids := d.fit.Matrix.ItemIDs()
+	pairs = eachItemPair(d.fit, func(i, j int, q3, evidence float64) {
+		d.Pairs = append(d.Pairs, ItemPair{First: ids[i], Second: ids[j], Q3: q3, Evidence: evidence})
+		d.MeanQ3 += q3
+		if q3 > largeQ3 {
+			d.Large++
+		}
+	})
+	d.MeanQ3 /= float64(pairs)
+	slices.SortStableFunc(d.Pairs, func(a, b ItemPair) int { return cmp.Compare(b.Evidence, a.Evidence) })
+	return pairs
+}
+
+func (d *Dependence) judge(maxima []float64) {
+	slices.Sort(maxima)
+	d.cutOff = maxima[len(maxima)-int(stats.Alpha*float64(len(maxima)+1))]
+	for k, pair := range d.Pairs {
+		below, _ := slices.BinarySearch(maxima, pair.Evidence)
+		d.Pairs[k].PValue = float64(1+len(maxima)-below) / float64(1+len(maxima))
+		if pair.Evidence > d.cutOff {
+			d.Flagged++
+		}
+	}
+	d.Pairs = slices.Clone(d.Pairs[:min(mostPairs, len(d.Pairs))])
+}
+
+// Report says which items go together.
+func (d *Dependence) Report() *report.Report {
+	finding := "No two items agree more than ability and chance explain."
+	if d.Flagged > 0 {
+		finding = fmt.Sprintf("%s of items %s more than ability and chance explain, as duplicates would. The clearest is %s and %s.",
+			words.Count(d.Flagged, "pair"), words.Agree(d.Flagged, "agrees", "agree"), d.Pairs[0].First, d.Pairs[0].Second)
+	}
+	q3 := column.Numbers("q3", d.Pairs, func(p ItemPair) float64 { return p.Q3 })
+	evidence := column.Numbers("evidence", d.Pairs, func(p ItemPair) float64 { return p.Evidence })
+	return &report.Report{
+		Analysis: "dependence", Finding: finding,
+		Figures: []report.Figure{
+			report.Count("flagged", "Pairs flagged", d.Flagged),
+			report.Count("large", "Pairs with Q3 above 0.2", d.Large),
+			{Name: "large_by_chance", Label: "Expected if all were independent", Estimate: d.LargeByChance, Style: table.Count},
+			{Name: "mean_q3", Label: "Mean Q3", Estimate: d.MeanQ3},
+		},
+		Charts: []*chart.Chart{{
+			Title: "The most alike pairs of items", Caption: "Pairs above the line are flagged. A high Q3 below it rests on too few systems.",
+			Simulated: d.fit.Matrix.Source.Simulated(), X: chart.Axis{Label: "Q3"}, Y: chart.Axis{Label: "Evidence"},
+			Series: []chart.Series{{X: q3.Numbers(), Y: evidence.Numbers()}},
+			Rules:  []chart.Rule{{Name: "Chance passes this in one data set in twenty", At: d.cutOff, Colour: chart.Highlight}},
+		}},
+		Tables: []report.Table{{Name: "pairs", Title: "Pairs, clearest first", Rows: table.Of(
+			column.Texts("first", d.Pairs, func(p ItemPair) string { return p.First }),
+			column.Texts("second", d.Pairs, func(p ItemPair) string { return p.Second }), q3, evidence,
+			column.Numbers("adjusted_p", d.Pairs, func(p ItemPair) float64 { return p.PValue }).As(table.PValue),
+			table.Bools("flagged", table.Each(d.Pairs, func(p ItemPair) bool { return p.Evidence > d.cutOff })),
+		)}},
+		Warnings: append(d.fit.Caveats(), "A second trait, or a family of related systems, also makes items agree."),
+		Method: fmt.Sprintf("Q3 is the correlation of two items' residuals (Yen 1984). Evidence is the exponent of Bennett's bound on the sum of their "+
+			"products. It is compared with the largest in each of %d data sets simulated from the fit and refitted, which allows for the number of pairs.", d.Copies),
+		Data: d.fit.Matrix.Source.Label(),
+	}
+}

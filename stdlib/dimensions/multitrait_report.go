@@ -1,0 +1,145 @@
+package dimensions
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/irt"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Report says how the traits differ.
+func (t *Traits) Report() *report.Report {
+	source := t.fit.Matrix.Source
+	out := &report.Report{
+		Analysis: "traits",
+		Figures: []report.Figure{
+			report.Count("traits", "Traits fitted", len(t.Names)),
+			{Name: "log_likelihood", Label: "Log-likelihood", Estimate: t.LogLikelihood, N: t.model.matrix.Observed()},
+			report.YesNo("converged", "Converged", t.Converged),
+		},
+		Tables: []report.Table{
+			{Name: "systems", Title: "Systems", Rows: t.systemTable()},
+			{Name: "items", Title: "Items", Rows: t.itemTable(), Shown: 6},
+		},
+		Warnings: source.Caveats(), Method: t.method(), Data: source.Label(),
+	}
+	if t.model.confirmatory {
+		t.reportCorrelations(out)
+	} else {
+		t.reportAxes(out)
+	}
+	out.Charts[0].Simulated = source.Simulated()
+	if !t.Converged {
+		out.Finding = "The model did not converge, so its figures are provisional; fewer traits may. " + out.Finding
+	}
+	if !t.model.rule.adaptive && len(t.Items) < 20*len(t.Names) {
+		out.Warnings = append(out.Warnings, "With under 20 items a trait, the approximation used is rough. Fit fewer traits.")
+	}
+	return out
+}
+
+func (t *Traits) reportAxes(out *report.Report) {
+	var general, all float64
+	for _, slopes := range t.Slopes {
+		general, all = general+slopes[0]*slopes[0], all+floats.Dot(slopes, slopes)
+	}
+	out.Finding = fmt.Sprintf("Of the differences between systems that %d traits describe, the general one holds %.0f%%.", len(t.Names), 100*general/all)
+	out.Figures = append(out.Figures, report.Figure{Name: "general_share", Label: "Share of the general trait", Estimate: general / all, N: len(t.Items), Style: table.Percent})
+	out.Warnings = append(out.Warnings, "The model finds as many traits as it is asked for, if only in noise. Dimensions says how many there are.")
+	on := func(k int) []float64 {
+		return table.Each(t.Abilities, func(a []irt.Normal) float64 { return a[k].Mean })
+	}
+	out.Charts = []*chart.Chart{{
+		Title: "Systems on the first two traits", Caption: "Two systems one above the other are about equally able, but at different items.",
+		X: chart.Axis{Label: "General ability"}, Y: chart.Axis{Label: "First contrast"}, Series: []chart.Series{{X: on(0), Y: on(1)}},
+	}}
+}
+
+func (t *Traits) reportCorrelations(out *report.Report) {
+	const mostDrawn = 15
+	lowest := t.Correlations[0]
+	out.Finding = fmt.Sprintf("By %s, the least alike abilities are those for %s and %s, which correlate %.2f. At 1 they would be one ability.",
+		t.Column, lowest.First, lowest.Second, lowest.Value)
+	out.Figures = append(out.Figures, report.Figure{
+		Name: "lowest_correlation", Label: "Lowest correlation", Estimate: lowest.Value, Interval: &lowest.Interval, N: len(t.Systems),
+	})
+	out.Tables = slices.Insert(out.Tables, 0, report.Table{Name: "correlations", Title: "Correlations, lowest first", Rows: table.Of(
+		column.Texts("first", t.Correlations, func(c Correlation) string { return c.First }),
+		column.Texts("second", t.Correlations, func(c Correlation) string { return c.Second }),
+		column.Numbers("correlation", t.Correlations, func(c Correlation) float64 { return c.Value }),
+		column.Numbers("conf_low", t.Correlations, func(c Correlation) float64 { return c.Interval.Low }),
+		column.Numbers("conf_high", t.Correlations, func(c Correlation) float64 { return c.Interval.High }),
+	)})
+	if left := len(t.fit.Curves) - len(t.Items); left > 0 {
+		out.Warnings = append(out.Warnings, fmt.Sprintf("Left out: %s with no %s, or with a value that is not among the %d commonest or has under %d items.",
+			words.Count(left, "item"), t.Column, mostGroups, leastTraitItems))
+	}
+	if len(t.Names) > 2 {
+		out.Warnings = append(out.Warnings, "The lowest of many correlations is low partly by chance. Explain tests the column as a whole.")
+	}
+	series, names := chart.Series{Mark: chart.XRanges}, []string{}
+	for k, c := range t.Correlations[:min(mostDrawn, len(t.Correlations))] {
+		series.X, series.Y = append(series.X, c.Value), append(series.Y, float64(k))
+		series.Low, series.High = append(series.Low, c.Interval.Low), append(series.High, c.Interval.High)
+		names = append(names, words.Shorten(c.First, 20)+", "+words.Shorten(c.Second, 20))
+	}
+	out.Charts = []*chart.Chart{{
+		Title: "Abilities by " + t.Column, Caption: "The lowest correlations, with 95% intervals. On the dashed line, two abilities are one.",
+		X: chart.Axis{Label: "Correlation"}, Y: chart.Axis{Names: names}, Series: []chart.Series{series},
+		Rules: []chart.Rule{{At: 1, Vertical: true, Colour: chart.Muted}},
+	}}
+}
+
+// entry is a system or an item, and a trait.
+type entry struct{ row, trait int }
+
+func (t *Traits) entries(rows int, wanted func(entry) bool) (all []entry) {
+	for k := range rows * len(t.Names) {
+		if e := (entry{k / len(t.Names), k % len(t.Names)}); wanted(e) {
+			all = append(all, e)
+		}
+	}
+	return all
+}
+
+func (t *Traits) systemTable() *table.Table {
+	rows := t.entries(len(t.Systems), func(entry) bool { return true })
+	return table.Of(
+		column.Texts("system", rows, func(e entry) string { return t.Systems[e.row] }),
+		column.Texts("trait", rows, func(e entry) string { return t.Names[e.trait] }),
+		column.Numbers("ability", rows, func(e entry) float64 { return t.Abilities[e.row][e.trait].Mean }),
+		column.Numbers("std_error", rows, func(e entry) float64 { return t.Abilities[e.row][e.trait].SD }),
+	)
+}
+
+func (t *Traits) itemTable() *table.Table {
+	rows := t.entries(len(t.Items), func(e entry) bool { return !t.model.confirmatory || t.model.first[e.row] == e.trait })
+	return table.Of(
+		column.Texts("item", rows, func(e entry) string { return t.Items[e.row] }),
+		column.Texts("trait", rows, func(e entry) string { return t.Names[e.trait] }),
+		column.Numbers("discrimination", rows, func(e entry) float64 { return t.Slopes[e.row][e.trait] }),
+		column.Numbers("intercept", rows, func(e entry) float64 { return t.Intercepts[e.row] }),
+	)
+}
+
+func (t *Traits) method() string {
+	integral, prior := "Laplace's approximation", "a learned normal prior on the items"
+	if t.model.rule.adaptive {
+		integral = "adaptive Gauss-Hermite quadrature"
+	}
+	if t.model.noPrior {
+		prior = "no prior"
+	}
+	method := fmt.Sprintf("Compensatory two-parameter logistic model, fitted by marginal EM with %s and %s.", integral, prior)
+	if t.model.confirmatory {
+		return method + " Each item depends on one trait. The 95% intervals allow for the number of systems and each trait's reliability, by the delta method."
+	}
+	return method + " The traits are uncorrelated, and rotated to the principal axes of the discriminations."
+}

@@ -1,0 +1,51 @@
+package latent
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// Folds is the number of parts into which cross-validation cuts the cells.
+const Folds = 5
+
+// DealFolds gives each cell a fold, sharing each item's cells out evenly. All
+// the runs of a cell are held out together.
+func (m *Matrix) DealFolds(seed uint64) []uint8 {
+	systems, items := m.Size()
+	random := Random(seed, math.MaxUint32)
+	foldOf, dealt := make([]uint8, systems*items), 0
+	for i := range items {
+		for _, s := range random.Perm(systems) {
+			if cell := s*items + i; m.Trials[cell] > 0 {
+				foldOf[cell] = uint8(dealt % Folds)
+				dealt++
+			}
+		}
+	}
+	return foldOf
+}
+
+// Without returns the matrix with the cells of one fold unobserved.
+func (m *Matrix) Without(foldOf []uint8, fold int) *Matrix {
+	rest := newMatrix(m.Systems, m.Items)
+	rest.Source, rest.Correlation = m.Source, m.Correlation
+	for cell, own := range foldOf {
+		if int(own) != fold {
+			rest.Score[cell], rest.Trials[cell] = m.Score[cell], m.Trials[cell]
+		}
+	}
+	return rest
+}
+
+// Shuffled returns the matrix with each item's cells dealt anew among the systems.
+func (m *Matrix) Shuffled(random *rand.Rand) *Matrix {
+	systems, items := m.Size()
+	shuffled := newMatrix(m.Systems, m.Items)
+	shuffled.Source, shuffled.Correlation = m.Source, m.Correlation
+	for i := range items {
+		for to, from := range random.Perm(systems) {
+			shuffled.Score[to*items+i], shuffled.Trials[to*items+i] = m.Score[from*items+i], m.Trials[from*items+i]
+		}
+	}
+	return shuffled
+}
