@@ -2,11 +2,14 @@ package data_test
 
 import (
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/assay-kernel/assay/data"
+	"github.com/assay-kernel/assay/stdlib/formats"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/testenv"
@@ -234,7 +237,7 @@ func TestTables(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			rows, err := data.OpenTable(t.Context(), name)
+			rows, err := data.OpenTable(t.Context(), name, formats.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -252,11 +255,40 @@ func TestTables(t *testing.T) {
 
 func TestWrongVerbNamesTheRightOne(t *testing.T) {
 	_, notResponses := data.Load(t.Context(), "aider-totals")
-	_, notTable := data.OpenTable(t.Context(), "sample")
+	_, notTable := data.OpenTable(t.Context(), "sample", formats.Options{})
 	_, mistyped := data.IsEntry("deep-swe")
 	for want, err := range map[string]error{"LoadTable": notResponses, "with Load": notTable, `"deepswe"`: mistyped} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+}
+
+func TestPassesAloneTakeTheirItemsFromTheCatalogue(t *testing.T) {
+	t.Setenv("ASSAY_CACHE", t.TempDir())
+	m, err := data.Open(t.Context(), filepath.Join(testenv.Mirror(t), "piyushhhxyz"), formats.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantPercent(t, m, map[string]float64{"20250519_vorflux_opus46-code_gpt55h-review": 88.4})
+	wantRows(t, m.SystemTable(), map[string]int{`model == "claude-opus-4-6, gpt-5.5-high" and !checked and date == "2025-05-19"`: 1})
+
+	// One pass could as well be from Lite.
+	path := filepath.Join(t.TempDir(), "mine.json")
+	if err := os.WriteFile(path, []byte(`{"resolved": ["astropy__astropy-12907"]}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := data.Open(t.Context(), path, formats.Options{}); err == nil || !strings.Contains(err.Error(), "LoadOptions.Items") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestMissingCanCountAsFailed(t *testing.T) {
+	testenv.Mirror(t)
+	t.Setenv("ASSAY_CACHE", t.TempDir())
+	m, err := data.Open(t.Context(), "swe-bench-pro", formats.Options{Missing: "failed"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantPercent(t, m, map[string]float64{"Claude 4 Sonnet - 10132025": 32.9})
 }

@@ -7,25 +7,17 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/assay-kernel/assay/stdlib/atomicfile"
-	"github.com/assay-kernel/assay/stdlib/progress"
 	"github.com/assay-kernel/assay/stdlib/responses"
 )
 
-const (
-	github = "https://raw.githubusercontent.com"
-	// A download that delivers nothing for this long has failed.
-	patience = 30 * time.Second
-)
+const github = "https://raw.githubusercontent.com"
 
 // A pin is one file of a public GitHub repository, fixed by commit and content.
 type pin struct {
@@ -59,7 +51,7 @@ func (p pin) fetch(ctx context.Context) (string, error) {
 		return "", err
 	}
 	cached := filepath.Join(folder, "files", filepath.FromSlash(p.location()))
-	if content, err := os.ReadFile(cached); err == nil && p.matches(content) {
+	if p.isAt(cached) {
 		return cached, nil
 	}
 
@@ -67,10 +59,16 @@ func (p pin) fetch(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := atomicfile.WriteString(cached, string(content)); err != nil {
+	// Windows cannot replace a file that another process has just put there and opened.
+	if err := atomicfile.WriteString(cached, string(content)); err != nil && !p.isAt(cached) {
 		return "", fmt.Errorf("%w, and set ASSAY_CACHE to it", err)
 	}
 	return cached, nil
+}
+
+func (p pin) isAt(path string) bool {
+	content, err := os.ReadFile(path)
+	return err == nil && p.matches(content)
 }
 
 func cacheFolder() (string, error) {
@@ -95,7 +93,7 @@ func (p pin) obtain(ctx context.Context, source string) ([]byte, error) {
 	var err error
 	if base, parseErr := url.Parse(source); parseErr == nil && (base.Scheme == "http" || base.Scheme == "https") {
 		source = base.Redacted()
-		content, err = p.download(ctx, base.JoinPath(p.location()).String())
+		content, err = download{address: base.JoinPath(p.location()).String(), limit: p.size}.get(ctx)
 	} else {
 		content, err = os.ReadFile(filepath.Join(strings.TrimPrefix(source, "file://"), filepath.FromSlash(p.location())))
 	}
@@ -103,55 +101,11 @@ func (p pin) obtain(ctx context.Context, source string) ([]byte, error) {
 	switch name := path.Base(p.path); {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case err != nil:
+	case err != nil && !errors.Is(err, errOverLimit):
 		return nil, fmt.Errorf("cannot get %s from %s (%w); %s", name, source, rootCause(err), remedy)
 	case !p.matches(content):
 		return nil, fmt.Errorf("%s from %s is not the pinned file (sha256 %.12s…), so it was not used; try again, or set ASSAY_MIRROR to an unchanged copy",
 			name, source, p.sha256)
 	}
 	return content, nil
-}
-
-func (p pin) download(parent context.Context, address string) ([]byte, error) {
-	ctx, cancel := context.WithCancelCause(parent)
-	defer cancel(nil)
-	stalled := time.AfterFunc(patience, func() { cancel(fmt.Errorf("no answer for %v", patience)) })
-	defer stalled.Stop()
-
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-	}
-
-	label := "Downloading " + path.Base(p.path)
-	defer progress.Report(ctx, label, p.size, p.size)
-	// One byte more than is pinned is enough to fail the check.
-	content, filled := make([]byte, p.size+1), 0
-	for filled < len(content) && err == nil {
-		progress.Report(ctx, label, min(filled, p.size-1), p.size)
-		var n int
-		n, err = response.Body.Read(content[filled:])
-		filled += n
-		stalled.Reset(patience)
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return content[:filled], err
-}
-
-// rootCause drops the addresses and system calls that wrap a network error.
-func rootCause(err error) error {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return err
 }

@@ -6,10 +6,14 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/assay-kernel/assay/stdlib/formats"
 )
 
 const hello = "hello\n"
@@ -22,6 +26,7 @@ var helloPin = pin{
 // mirror serves on loopback, with an empty cache.
 func mirror(t *testing.T, serve http.HandlerFunc) *httptest.Server {
 	t.Helper()
+	firstPause = 0
 	server := httptest.NewServer(serve)
 	t.Cleanup(server.Close)
 	t.Setenv("ASSAY_MIRROR", server.URL+"/copy/")
@@ -93,5 +98,82 @@ func TestDownloadStopsWhenCancelled(t *testing.T) {
 	})
 	if _, err := helloPin.fetch(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestDownloadIsTriedAgain(t *testing.T) {
+	var requests atomic.Int32
+	mirror(t, func(w http.ResponseWriter, _ *http.Request) {
+		switch requests.Add(1) {
+		case 1:
+			w.WriteHeader(http.StatusServiceUnavailable)
+		case 2:
+			w.Header().Set("Content-Length", "6")
+			_, _ = w.Write([]byte("hel"))
+		default:
+			_, _ = w.Write([]byte(hello))
+		}
+	})
+	wantHello(t)
+}
+
+// The server answers neither process until both have asked.
+func TestTwoProcessesShareACache(t *testing.T) {
+	if os.Getenv("ASSAY_TEST_CHILD") != "" {
+		wantHello(t)
+		return
+	}
+	var asking, processes sync.WaitGroup
+	asking.Add(2)
+	mirror(t, func(w http.ResponseWriter, _ *http.Request) {
+		asking.Done()
+		asking.Wait()
+		_, _ = w.Write([]byte(hello))
+	})
+	t.Setenv("ASSAY_TEST_CHILD", "1")
+	for range 2 {
+		processes.Go(func() {
+			if out, err := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil {
+				t.Errorf("%v: %s", err, out)
+			}
+		})
+	}
+	processes.Wait()
+	wantHello(t)
+	if files, _ := filepath.Glob(filepath.Join(os.Getenv("ASSAY_CACHE"), "files/acme/*/*/runs/*")); len(files) != 1 {
+		t.Errorf("the cache holds %q", files)
+	}
+}
+
+func TestURLs(t *testing.T) {
+	server := mirror(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path + " " + r.Header.Get("Authorization") {
+		case "/a.csv ", "/datasets/acme/runs/resolve/v1/data/a.csv Bearer made-up":
+			_, _ = w.Write([]byte("item,score\nx,0\ny,1\n"))
+		case "/page ":
+			_, _ = w.Write([]byte("\n<!DOCTYPE html>"))
+		case "/huge ":
+			w.Header().Set("Content-Length", "2000000000")
+		default:
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	})
+	t.Setenv("HF_ENDPOINT", server.URL)
+	t.Setenv("HF_TOKEN", "made-up")
+	for _, source := range []string{server.URL + "/a.csv?key=secret", "hf://datasets/acme/runs@v1/data/a.csv"} {
+		if m, err := Open(t.Context(), source, formats.Options{}); err != nil || m.SystemIDs()[0] != "a" || m.Label() != "a.csv" || m.Mean(0, 1) != 1 {
+			t.Errorf("%s: %v, %v", source, m, err)
+		}
+		if rows, err := OpenTable(t.Context(), source, formats.Options{}); err != nil || rows.Len() != 2 {
+			t.Errorf("%s: %v, %v", source, rows, err)
+		}
+	}
+	for source, want := range map[string]string{
+		server.URL + "/page": "a web page", server.URL + "/huge": "the limit is 1 GiB", server.URL + "/b.csv?key=secret": "401",
+		"hf://datasets/acme/gated/a.csv": "HF_TOKEN", "hf://datasets/acme/runs": "no single file",
+	} {
+		if _, err := Open(t.Context(), source, formats.Options{}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: got %v, want %q", source, err, want)
+		}
 	}
 }

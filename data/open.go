@@ -2,35 +2,88 @@ package data
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"reflect"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/formats"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
 )
 
-// Open returns the responses of a catalogue entry or of a file.
+// Open returns the responses of a catalogue entry, a URL, or anything that
+// [formats.Read] takes.
 func Open(ctx context.Context, source string, options formats.Options) (*responses.Responses, error) {
-	switch isEntry, err := IsEntry(source); {
-	case err != nil:
+	isEntry, err := IsEntry(source)
+	if err != nil {
 		return nil, err
-	case !isEntry:
-		return formats.Read(ctx, source, options)
-	case !reflect.ValueOf(options).IsZero():
-		return nil, fmt.Errorf("%s is in the catalogue and its layout is known; leave the options out", source)
 	}
-	return Load(ctx, source)
+	if isEntry {
+		m, err := Load(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		return options.Apply(ctx, m)
+	}
+
+	read := func(options formats.Options) (*responses.Responses, error) { return formats.Read(ctx, source, options) }
+	if isURL(source) {
+		name, content, err := fetchURL(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		read = func(options formats.Options) (*responses.Responses, error) {
+			return formats.Decode(ctx, name, content, options)
+		}
+	}
+	m, err := read(options)
+	if need, ok := errors.AsType[*formats.NeedItemsError](err); ok {
+		if options.Items = verifiedItemsFor(ctx, source, need.Listed); options.Items != nil {
+			if m, err = read(options); err == nil {
+				return onVerified(ctx, m, nil, "The items are taken to be SWE-bench Verified's 500; if others were run, list them in LoadOptions.Items.")
+			}
+		}
+	}
+	return m, err
 }
 
-// OpenTable returns a table of the catalogue, or a file as
+// verifiedItemsFor returns the ids of SWE-bench Verified if the listed ones
+// can only be from there, and otherwise nil.
+func verifiedItemsFor(ctx context.Context, source string, listed []string) []string {
+	const alsoInLite = 93
+	whole, _ := filepath.Abs(source) // only for a hint
+	hinted := strings.Contains(strings.ToLower(whole), "verified")
+	if !hinted && len(listed) <= alsoInLite || slices.ContainsFunc(listed, func(id string) bool { return !repositoryInID.MatchString(id) }) {
+		return nil
+	}
+	// If this fails, the caller's error already names the remedy.
+	columns, err := readColumns(ctx, "verified-items", "instance_id")
+	if err != nil {
+		return nil
+	}
+	ids := columns[0].Texts()
+	if slices.ContainsFunc(listed, func(id string) bool { return !slices.Contains(ids, id) }) {
+		return nil
+	}
+	return ids
+}
+
+// OpenTable returns a table of the catalogue, or a file or a URL as
 // [formats.ReadKeyed] reads it.
-func OpenTable(ctx context.Context, source string) (*table.Table, error) {
+func OpenTable(ctx context.Context, source string, options formats.Options) (*table.Table, error) {
 	switch isEntry, err := IsEntry(source); {
 	case err != nil:
 		return nil, err
+	case isURL(source):
+		name, content, err := fetchURL(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		return formats.DecodeKeyed(ctx, name, content, options)
 	case !isEntry:
-		return formats.ReadKeyed(ctx, source)
+		return formats.ReadKeyed(ctx, source, options)
 	}
 	e, _ := lookUp(source)
 	if e.table == nil {

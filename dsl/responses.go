@@ -1,25 +1,41 @@
 package dsl
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/assay-kernel/assay/data"
 	"github.com/assay-kernel/assay/stdlib/describe"
 	"github.com/assay-kernel/assay/stdlib/formats"
 	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
 )
 
 // LoadOptions settle what a file leaves open. [Env.Load] asks for one by name
 // when it needs it.
 type LoadOptions = formats.Options
 
-// Load reads a benchmark's results: a catalogue name, or a Parquet or CSV
-// file, long or wide.
+// Load reads a benchmark's results: a catalogue name, a URL, or a file, folder
+// or glob of tables or of what another harness wrote. It says what it understood.
 //
 //	m := Load("sample")
-//	m := Load("results.csv", LoadOptions{Rows: "items"})
+//	m := Load("jobs/**/result.json")
+//	m := Load("results.xlsx", LoadOptions{Rows: "items", Missing: "failed"})
 func (e *Env) Load(source string, options ...LoadOptions) *Responses {
 	return newResponses(must(data.Open(e.context(), source, optional(options))))
+}
+
+// Combine stacks responses, matching systems and items by name. Two results
+// for one system, item and run are an error; see [Responses.AddRuns].
+//
+//	m := Combine(Load("swe-bench-verified"), Load("my-agent.json"))
+func (e *Env) Combine(sources ...*Responses) *Responses {
+	m, err := responses.Combine(table.Each(sources, (*Responses).Raw), false)
+	if errors.Is(err, responses.ErrDuplicate) {
+		err = fmt.Errorf("%w; drop it with Without, rename it with LoadOptions.Name, or keep both with AddRuns", err)
+	}
+	return newResponses(must(m, err))
 }
 
 // Responses are a benchmark's results: what each system did on each item in
@@ -36,6 +52,22 @@ func (m *Responses) Raw() *responses.Responses {
 		raise(errors.New("these responses were never loaded; run the cell that loads them again"))
 	}
 	return m.raw
+}
+
+// AddRuns is [Env.Combine] for later runs of the same systems, which are
+// numbered after those that are here.
+//
+//	m := Load("monday.csv").AddRuns(Load("friday.csv"))
+func (m *Responses) AddRuns(later *Responses) *Responses {
+	return newResponses(must(responses.Combine([]*responses.Responses{m.Raw(), later.Raw()}, true)))
+}
+
+// Join adds metadata from a table with a column "item" or "system". The result
+// warns of the ids that either side lacks.
+//
+//	m = m.Join(LoadTable("models.csv"))
+func (m *Responses) Join(metadata *Table) *Responses {
+	return newResponses(must(m.Raw().Join(metadata.Raw(), cmp.Or(metadata.data, "The table"))))
 }
 
 // SystemIDs returns the systems' names.

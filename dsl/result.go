@@ -11,7 +11,7 @@ import (
 // Figure is one number of a result, with its interval and n.
 type Figure = report.Figure
 
-// Chart is a picture that shows itself, and that [Env.Save] writes as SVG.
+// Chart is a picture that shows itself, and that [Env.Save] writes as SVG, PDF or PNG.
 type Chart = chart.Chart
 
 // Result is what an analysis says. It shows itself: the finding, then figures,

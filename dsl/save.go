@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/assay-kernel/assay/stdlib/atomicfile"
 	"github.com/assay-kernel/assay/stdlib/formats"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
@@ -24,8 +24,9 @@ type Saved []string
 func (s Saved) String() string { return "Saved " + words.List(s, len(s)) }
 
 // Save writes a value in the format that the path's extension names, replacing
-// any file there: responses and tables as .parquet or .csv; results as .json,
-// .html, .md or .txt; charts as .svg; cards as .html, .md, .json or a folder.
+// any file there: responses and tables as .parquet, .csv or .xlsx; results and
+// tables as .json, .html, .md, .tex or .txt; charts as .svg, .pdf or .png; cards
+// as .html, .md, .json or a folder.
 //
 //	Save(m, "results.parquet")
 //	Save(Leaderboard(m), "board.json")
@@ -41,16 +42,17 @@ func (e *Env) Save(value any, path string, options ...SaveOptions) Saved {
 	case *Responses:
 		raise(write(e.context(), value.Raw(), path))
 	case *Table:
-		raise(formats.WriteTable(e.context(), value.Raw(), path))
+		if slices.Contains([]string{".json", ".html", ".md", ".tex", ".txt"}, strings.ToLower(filepath.Ext(path))) {
+			raise(value.Head(value.Len()).report().Save(path))
+		} else {
+			raise(formats.WriteTable(e.context(), value.Raw(), path))
+		}
 	case *ValidityCard:
 		return must(value.Raw().Save(path))
 	case *Calibration:
 		raise(value.Save(path))
 	case *Chart:
-		if !strings.EqualFold(filepath.Ext(path), ".svg") {
-			raise(fmt.Errorf("cannot write %s: a chart is saved as .svg; end the name with that", path))
-		}
-		raise(atomicfile.WriteString(path, value.SVG()))
+		raise(value.Save(path))
 	case reporter:
 		raise(value.Report().Save(path))
 	default:

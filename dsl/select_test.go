@@ -76,7 +76,7 @@ func TestMistakesRaiseOneLine(t *testing.T) {
 		`column "repo" is text, not number`:       func() { m.ItemTable().Numbers("repo") },
 		`no figure "item"; nearest: "items"`:      func() { env.Describe(m).Figure("item") },
 		"never loaded":                            func() { env.Leaderboard(nil) },
-		"saved as .parquet or .csv":               func() { env.Save(m, "m.xlsx") },
+		"saved as .parquet, .csv or .xlsx":        func() { env.Save(m, "m.docx") },
 		"cannot save a string":                    func() { env.Save("m.csv", "m") },
 	} {
 		if err := Try(verb); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {

@@ -1,13 +1,19 @@
 package dsl
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/assay-kernel/assay/data"
+	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 // A table on its own shows this many rows, or as many as Head asked for.
@@ -16,9 +22,10 @@ const rowsShown = 20
 // Table is rows of metadata or of a result. It never changes; its methods
 // return new tables.
 type Table struct {
-	raw   *table.Table
-	data  string // the label of the responses that it is about
-	shown int
+	raw      *table.Table
+	data     string // the label of the responses that it is about
+	shown    int
+	warnings []string
 }
 
 // LoadTable reads labels, reviews, metadata or published totals: a table of the
@@ -26,8 +33,9 @@ type Table struct {
 //
 //	labels := LoadTable("swe-bench-annotations")
 //	models := LoadTable("models.csv")
-func (e *Env) LoadTable(source string) *Table {
-	return newTable(must(data.OpenTable(e.context(), source)), filepath.Base(source))
+func (e *Env) LoadTable(source string, options ...LoadOptions) *Table {
+	name, _, _ := strings.Cut(filepath.Base(source), "?") // a URL's query may be a secret
+	return newTable(must(data.OpenTable(e.context(), source, optional(options))), name)
 }
 
 func newTable(raw *table.Table, data string) *Table {
@@ -35,7 +43,7 @@ func newTable(raw *table.Table, data string) *Table {
 }
 
 func (t *Table) derive(raw *table.Table) *Table {
-	return &Table{raw: raw, data: t.data, shown: t.shown}
+	return &Table{raw: raw, data: t.data, shown: t.shown, warnings: t.warnings}
 }
 
 // Raw returns the library's value, for use with the stdlib packages.
@@ -49,7 +57,7 @@ func (t *Table) Names() []string { return t.raw.Names() }
 
 // Head returns the first n rows, and shows them all.
 func (t *Table) Head(n int) *Table {
-	return &Table{raw: t.raw.Head(n), data: t.data, shown: max(n, 1)}
+	return &Table{raw: t.raw.Head(n), data: t.data, shown: max(n, 1), warnings: t.warnings}
 }
 
 // SortBy orders the rows by columns. A leading "-" sorts one downwards.
@@ -66,6 +74,54 @@ func (t *Table) Select(columns ...string) *Table { return t.derive(must(t.raw.Se
 func (t *Table) Where(condition any) *Table {
 	rows, _ := rowsWhere(t.raw, condition)
 	return t.derive(t.raw.Take(rows))
+}
+
+// GroupBy returns a row for each value of a column, or of several separated by
+// commas, with the number of rows "n" and the summaries asked for: mean, median,
+// sum, min, max or count. They pass over missing values.
+//
+//	t.GroupBy("agent, effort", "mean(score)", "max(date)")
+func (t *Table) GroupBy(columns string, summaries ...string) *Table {
+	by := []string{columns}
+	if _, ok := t.raw.Lookup(columns); !ok {
+		by = table.Each(strings.Split(columns, ","), strings.TrimSpace)
+	}
+	return t.derive(must(t.raw.Summarise(by, summaries)))
+}
+
+// Join adds another table's columns to the rows that match in the columns
+// named, or by default in "system" and "item". It warns of rows with no match.
+// A column that both tables have gets "_2" after its name.
+//
+//	Leaderboard(m).Table("systems").Join(m.SystemTable())
+func (t *Table) Join(other *Table, by ...string) *Table {
+	if len(by) == 0 {
+		by = slices.DeleteFunc([]string{responses.SystemColumn, responses.ItemColumn}, func(name string) bool {
+			return !slices.Contains(t.Names(), name) || !slices.Contains(other.Names(), name)
+		})
+	}
+	if len(by) == 0 {
+		raise(errors.New(`the tables share no column "system" or "item"; name the columns to join by`))
+	}
+	rows, unmatched, err := t.raw.Join(other.raw, by...)
+	joined := t.derive(must(rows, err))
+	if other.data != t.data {
+		joined.data += " + " + other.data
+	}
+	if unmatched > 0 {
+		joined.warnings = append(slices.Clone(t.warnings), fmt.Sprintf("%s of %s had no match by %s in the table joined.",
+			words.Int(unmatched), words.Count(t.Len(), "row"), words.List(by, len(by))))
+	}
+	return joined
+}
+
+// Plot draws column y against column x, a point for each row.
+//
+//	t.Plot("date", "score")
+func (t *Table) Plot(x, y string) *Chart {
+	c := must(chart.Of(t.raw, x, y))
+	c.Simulated = strings.Contains(t.data, "(simulated)")
+	return c
 }
 
 // Texts returns a column's values as text. A missing one is empty.
@@ -92,7 +148,7 @@ func (t *Table) String() string { return t.report().Text() }
 func (t *Table) HTML() string { return t.report().HTML() }
 
 func (t *Table) report() *report.Report {
-	return &report.Report{Analysis: "table", Tables: []report.Table{{Name: "rows", Rows: t.raw, Shown: t.shown}}, Data: t.data}
+	return &report.Report{Analysis: "table", Tables: []report.Table{{Name: "rows", Rows: t.raw, Shown: t.shown}}, Warnings: t.warnings, Data: t.data}
 }
 
 // Row is one row of a table.

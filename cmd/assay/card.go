@@ -24,9 +24,9 @@ func cardCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "card [DATA]",
 		Short: "Say what a benchmark's scores can and cannot support",
-		Long: fmt.Sprintf(`Make a benchmark's validity card, print its summary and save it in full.
-DATA is a Parquet or CSV file, or a catalogue name: %s.
-The default, sample, is simulated and needs no network.`, words.List(data.Names(), 20)),
+		Long: `Make a benchmark's validity card, print its summary and save it in full.
+DATA is a file, a folder, a glob, a URL, or a name from 'assay data list'.
+The default, sample, is simulated and needs no network.`,
 		Example: `  assay card
   assay card swe-bench-verified -o card.html
   assay card results.csv --rows items -o card.json`,
@@ -55,11 +55,7 @@ The default, sample, is simulated and needs no network.`, words.List(data.Names(
 	flags := command.Flags()
 	flags.StringVarP(&output, "output", "o", "validity-card", "where to save the card: a .html, .md or .json `path`, or a folder")
 	flags.Uint64Var(&options.Seed, "seed", 0, "seed of the simulations behind the tests")
-	flags.StringVar(&load.Rows, "rows", "", "what the rows of a wide table are: `systems or items` (LoadOptions.Rows)")
-	flags.StringVar(&load.System, "system", "", "the `column` of a long table that names the system (LoadOptions.System)")
-	flags.StringVar(&load.Item, "item", "", "the `column` of a long table that names the item (LoadOptions.Item)")
-	flags.StringVar(&load.Score, "score", "", "the `column` of a long table that holds the score (LoadOptions.Score)")
-	flags.StringArrayVar(&load.Metadata, "metadata-column", nil, "a `column` of a wide table that holds no scores (LoadOptions.Metadata)")
+	addLoadFlags(command, &load)
 	return command
 }
 

@@ -26,7 +26,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(cardCommand(), harnessCommand(), runCommand(), installCommand(), kernelCommand(), labCommand())
+	root.AddCommand(cardCommand(), dataCommand(), harnessCommand(), runCommand(), installCommand(), kernelCommand(), labCommand())
 	return root
 }
 

@@ -41,11 +41,7 @@ func (r record) width() int {
 	return width
 }
 
-func readCSV(ctx context.Context, content []byte) (*sheet, error) {
-	text, err := decodeText(content)
-	if err != nil {
-		return nil, err
-	}
+func readCSV(ctx context.Context, text string) (*sheet, error) {
 	records, err := readRecords(ctx, text, sniffDelimiter(ctx, text), -1)
 	if err != nil {
 		return nil, err
@@ -53,12 +49,17 @@ func readCSV(ctx context.Context, content []byte) (*sheet, error) {
 	if len(records) == 0 {
 		return nil, errors.New("the file is blank; it needs a header and at least one row")
 	}
-	s := &sheet{untyped: true, lines: []int{}}
+	s := &sheet{untyped: true, origin: origin{unit: "line"}}
+	return s, s.fillFrom(records)
+}
+
+// fillFrom finds the header among the records, of which there is at least one.
+func (s *sheet) fillFrom(records []record) error {
 	start := headerRow(records)
 	if start > 0 {
-		s.notef("%s above the header on line %d %s skipped.", words.Count(start, "line"), records[start].line, words.Agree(start, "was", "were"))
+		s.notef("%s above the header on %s %d %s skipped.", words.Count(start, s.unit), s.unit, records[start].line, words.Agree(start, "was", "were"))
 	}
-	return s, s.fill(records[start], records[start+1:])
+	return s.fill(records[start], records[start+1:])
 }
 
 // readRecords returns up to limit rows that are not blank, or all for -1.
@@ -121,7 +122,7 @@ func headerRow(records []record) int {
 	}
 	filled, width := usual(record.filled), usual(record.width)
 	return max(0, slices.IndexFunc(sample, func(r record) bool {
-		known := r.filled() > 1 && slices.ContainsFunc(r.fields, func(name string) bool { return isNamed(name, systemNames) || isNamed(name, itemNames) })
+		known := r.filled() > 1 && namesIDs(r.fields)
 		return known || 2*r.filled() > filled && r.width() >= width
 	}))
 }
@@ -135,10 +136,10 @@ func (s *sheet) fill(header record, records []record) error {
 	records = slices.DeleteFunc(records, func(r record) bool { return slices.Equal(r.fields, header.fields) })
 	for _, r := range records {
 		if len(r.fields) < width || r.width() > width {
-			return fmt.Errorf("line %d has %s but the header on line %d has %d; give every row one value per column, quote values that hold the delimiter, and remove any notes",
-				r.line, words.Count(len(r.fields), "value"), header.line, width)
+			return fmt.Errorf("%s %d has %s but the header on %s %d has %d; give every row one value per column, quote values that hold the delimiter, and remove any notes",
+				s.unit, r.line, words.Count(len(r.fields), "value"), s.unit, header.line, width)
 		}
-		s.lines = append(s.lines, r.line)
+		s.numbers = append(s.numbers, r.line)
 	}
 
 	var columns []table.Column

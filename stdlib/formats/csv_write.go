@@ -40,7 +40,7 @@ func (w *csvWriter) write(t *table.Table) error {
 	return nil
 }
 
-func (w *csvWriter) close() error {
+func (w *csvWriter) finish() error {
 	w.out.Flush()
 	return w.out.Error()
 }

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,15 +11,30 @@ import (
 // What columns are called, as [plain] writes it. The first name of each list
 // is assay's own.
 var (
-	systemNames = []string{"system", "system_id", "system_name", "subject_id", "submission", "model", "model_name", "model_id", "model_name_or_path", "agent"}
-	itemNames   = []string{"item", "item_id", "instance_id", "instance", "task_id", "task", "task_name", "question_id", "problem_id", "example_id"}
-	scoreNames  = []string{"score", "resolved", "passed", "pass", "pass1", "solved", "success", "correct", "reward", "result", "outcome"}
-	runNames    = []string{"run", "run_id", "epoch", "trial", "attempt", "repeat", "seed"}
-	trialsNames = []string{"trials", "n_trials"}
+	systemNames = slices.Concat([]string{"system", "system_id", "system_name", "subject_id", "submission"}, modelNames, []string{"agent", "agent_name"})
+	modelNames  = []string{"model", "model_name", "model_id", "model_name_or_path", "llm"}
+	setupNames  = []string{"agent", "agent_name", "scaffold", "harness", "effort", "reasoning_effort"}
+	itemNames   = []string{
+		"item", "item_id", "instance_id", "task_id", "question_id", "problem_id", "example_id", "sample_id", "instance", "task", "task_name",
+	}
+	scoreNames = []string{
+		"score", "resolved", "is_resolved", "passed", "pass", "pass1", "pass@1", "pass_at_1", "solved", "success", "correct", "is_correct",
+		"reward", "result", "outcome",
+	}
+	successNames = []string{"successes", "n_success", "n_successes", "n_passed", "num_passed", "n_correct", "num_correct", "n_solved", "passes", "k"}
+	runNames     = []string{"run", "run_id", "epoch", "trial", "attempt", "repeat", "seed"}
+	trialsNames  = []string{"trials", "n_trials", "n_attempted", "n_attempts", "n_samples", "num_samples", "n_runs"}
+	costNames    = []string{"cost", "cost_usd", "cost_(usd)", "cost_($)"}
+
+	// These are tried only where none of the above is there.
+	vagueItemNames   = []string{"id", "problem", "question", "exercise", "testcase", "doc_id"}
+	vagueScoreNames  = []string{"pass_rate", "accuracy", "acc", "exact_match", "verdict", "status"}
+	vagueTrialsNames = []string{"n", "attempts", "count", "runs", "total"}
 
 	// In a wide table these describe a row, even when they hold numbers from 0 to 1.
 	describingNames = []string{
 		"cluster", "repo", "repository", "difficulty", "date", "cutoff", "cost", "effort", "simulated", "id", "index", "rank", "weight",
+		"open_weights", "open_source", "open_model", "open_system", "os_model", "os_system", "checked", "verified", "reasoning", "temperature", "price",
 	}
 	// These sum up a wide table's other rows or columns.
 	summaryNames = []string{
@@ -38,7 +54,39 @@ func plain(header string) string {
 	}), "_")
 }
 
-func isNamed(header string, names []string) bool { return slices.Contains(names, plain(header)) }
+var (
+	// Exports of nested records put these before a column's name, and people a unit after it.
+	trimmings = regexp.MustCompile(`^(metadata|meta|results?|report|test_result\.report)\.|_?(\(%\)|%|pct|percent)$`)
+	// The ids of SWE-bench and its kin, and of EvalPlus.
+	benchmarkID = regexp.MustCompile(`^([\w.-]+__[\w.-]+-(\d+|[0-9a-f]{40}.*)|(HumanEval|Mbpp|BigCodeBench)/\d+)$`)
+	dateName    = regexp.MustCompile(`(^|_)(date|cutoff|released?|created|timestamp)(_|$)|_at$`)
+)
+
+// nameIndex returns the position of a header among the names, or -1.
+// "InstanceID" and "metadata.instance_id" are both "instance_id".
+func nameIndex(header string, names []string) int {
+	name := plain(header)
+	if strings.ContainsAny(name, ".%") || strings.HasSuffix(name, "pct") || strings.HasSuffix(name, "percent") {
+		name = trimmings.ReplaceAllString(name, "")
+	}
+	return slices.IndexFunc(names, func(known string) bool {
+		return known == name || len(known) > len(name) && name != "" && known[0] == name[0] && strings.ReplaceAll(known, "_", "") == name
+	})
+}
+
+func isNamed(header string, names []string) bool { return nameIndex(header, names) >= 0 }
+
+func isDateName(header string) bool { return dateName.MatchString(plain(header)) }
+
+// namesIDs reports whether any of the headers is that of systems or items.
+func namesIDs(headers []string) bool {
+	return slices.ContainsFunc(headers, func(name string) bool { return isNamed(name, systemNames) || isNamed(name, itemNames) })
+}
+
+// shareOfBenchmarkIDs is how many of the texts are ids of a known benchmark.
+func shareOfBenchmarkIDs(texts []string) float64 {
+	return float64(len(slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return !benchmarkID.MatchString(text) }))) / float64(max(1, len(texts)))
+}
 
 // named returns the columns that have one of the names, in the names' order.
 func (s *sheet) named(names []string) []table.Column {
@@ -50,7 +98,7 @@ func (s *sheet) named(names []string) []table.Column {
 		}
 	}
 	slices.SortStableFunc(found, func(a, b table.Column) int {
-		return slices.Index(names, plain(a.Name())) - slices.Index(names, plain(b.Name()))
+		return nameIndex(a.Name(), names) - nameIndex(b.Name(), names)
 	})
 	return found
 }

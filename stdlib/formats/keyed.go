@@ -1,8 +1,8 @@
 package formats
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -12,27 +12,41 @@ import (
 // ReadKeyed loads a file of metadata, labels or totals. Unlike [ReadTable] it
 // gives columns their kinds and plain names, and calls the ids "item" and
 // "system" if they have one of the usual names. Ids stay text.
-func ReadKeyed(ctx context.Context, path string) (*table.Table, error) {
+// Of the options, only Part, System and Item apply.
+func ReadKeyed(ctx context.Context, path string, options Options) (*table.Table, error) {
 	content, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
-	s, err := decodeSheet(ctx, path, content)
+	return DecodeKeyed(ctx, path, content, options)
+}
+
+// DecodeKeyed is [ReadKeyed] for a file that is already in memory.
+func DecodeKeyed(ctx context.Context, path string, content []byte, options Options) (*table.Table, error) {
+	in, err := newInput(ctx, path, content)
 	if err != nil {
 		return nil, err
 	}
-	t, err := s.keyed()
+	s, err := in.wholeSheet(ctx, options.Part)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, err
 	}
-	return t, nil
+	t, err := s.keyed(options)
+	return t, at(path, err)
 }
 
-func (s *sheet) keyed() (*table.Table, error) {
+func (s *sheet) keyed(options Options) (*table.Table, error) {
 	var columns []table.Column
 	var renamed []string
-	for _, names := range [][]string{systemNames, itemNames} {
-		if key := s.first(names...); key != nil {
+	for i, names := range [][]string{systemNames, itemNames} {
+		key, err := s.find([]string{options.System, options.Item}[i], names...)
+		if err != nil {
+			return nil, err
+		}
+		if key == nil && names[0] == responses.ItemColumn && s.Len() > 0 && shareOfBenchmarkIDs(s.rowLabels().Texts()) >= 0.5 {
+			key = new(s.rowLabels())
+		}
+		if key != nil {
 			columns = append(columns, table.Texts(names[0], key.Texts()))
 			// A model or an agent says more than which system this is.
 			if !isNamed(key.Name(), []string{"model", "agent"}) {
@@ -44,7 +58,7 @@ func (s *sheet) keyed() (*table.Table, error) {
 		if slices.Contains(renamed, column.Name()) || isRowNumber(column) {
 			continue
 		}
-		column = s.typed(column.Named(plain(column.Name())))
+		column = s.typed(column.Named(cmp.Or(plain(column.Name()), "id")))
 		if column.Name() == responses.PublishedColumn {
 			column = column.As(table.Percent)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,12 +20,32 @@ type layout interface {
 	fill(ctx context.Context, b *responses.Builder) (systems, items *table.Table, err error)
 }
 
+// noResultsError says that a table holds something other than responses, as
+// many files in a folder of results do.
+type noResultsError struct{ error }
+
 func (s *sheet) responses(ctx context.Context, options Options) (*responses.Responses, error) {
 	if s.Len() == 0 {
 		return nil, errors.New("there is a header but no rows; add the results under it")
 	}
+	m, err := s.build(ctx, options)
+	if errors.Is(err, errNeedsAllRows) {
+		if err = s.readAll(ctx); err == nil {
+			m, err = s.build(ctx, options)
+		}
+	}
+	// Assay's own columns give the status of every run, passed or not.
+	if err != nil || s.stamp != nil || s.first("status") != nil && s.first("trials") != nil {
+		return m, err
+	}
+	return refuseOnlyPasses(m, options)
+}
+
+func (s *sheet) build(ctx context.Context, options Options) (*responses.Responses, error) {
 	l, err := s.layout(options)
-	if err != nil {
+	if _, isLong := l.(*long); !isLong && s.rest != nil {
+		return nil, errNeedsAllRows
+	} else if err != nil {
 		return nil, err
 	}
 	b := responses.NewBuilder()
@@ -51,6 +72,8 @@ func (s *sheet) responses(ctx context.Context, options Options) (*responses.Resp
 
 func (s *sheet) layout(options Options) (layout, error) {
 	switch {
+	case len(s.Names()) == 0:
+		return nil, noResultsError{errors.New("there are no columns; add the results")}
 	case options.Rows != "":
 		return s.wide(options)
 	case s.stamp != nil && s.stamp.Wide:
@@ -65,6 +88,10 @@ func (s *sheet) layout(options Options) (layout, error) {
 	if err != nil {
 		return nil, err
 	}
+	// With a row for each system, an "id" is no item.
+	if vague := s.first(vagueItemNames...); item == nil && len(scores) > 0 && (system == nil || len(system.Levels()) < s.Len()) {
+		item = vague
+	}
 
 	// Without a system column, "score" may be one system's results or the total
 	// of a wide table.
@@ -73,16 +100,23 @@ func (s *sheet) layout(options Options) (layout, error) {
 	case long && len(scores) > 1:
 		return nil, fmt.Errorf("both %q and %q could be the score; choose with LoadOptions.Score", scores[0].Name(), scores[1].Name())
 	case long:
-		return s.long(system, *item, scores[0]), nil
+		return s.long(system, *item, scores[0], options), nil
 	case system != nil && item != nil:
-		return nil, fmt.Errorf(`no column of scores among %s; name it "score", or set LoadOptions.Score`, s.quotedNames())
+		return nil, noResultsError{fmt.Errorf(`no column of scores among %s; name it "score", or set LoadOptions.Score`, s.quotedNames())}
 	case system != nil:
 		return s.wideBy(*system, responses.SystemColumn, options)
 	case item != nil:
 		return s.wideBy(*item, responses.ItemColumn, options)
+	case shareOfBenchmarkIDs(s.Names()) >= 0.5:
+		return s.wideBy(s.rowLabels(), responses.SystemColumn, options)
+	case shareOfBenchmarkIDs(s.rowLabels().Texts()) >= 0.5 && len(scores) == 1 && !s.hasScoresBeside(scores):
+		return s.long(nil, s.rowLabels(), scores[0], options), nil
+	case shareOfBenchmarkIDs(s.rowLabels().Texts()) >= 0.5:
+		return s.wideBy(s.rowLabels(), responses.ItemColumn, options)
 	}
-	return nil, fmt.Errorf(`cannot tell systems from items in the columns %s; name the first "system" or "item", or set LoadOptions.Rows (wide) or System, Item and Score (long)`,
-		s.quotedNames())
+	return nil, noResultsError{fmt.Errorf(
+		`cannot tell systems from items in the columns %s; name the first "system" or "item", or set LoadOptions.Rows (wide) or System, Item and Score (long)`,
+		s.quotedNames())}
 }
 
 // scoreColumns returns the candidates for a long table's score.
@@ -91,21 +125,25 @@ func (s *sheet) scoreColumns(chosen string) ([]table.Column, error) {
 		column, err := s.Column(chosen)
 		return []table.Column{column}, err
 	}
-	found := s.named(scoreNames)
-	switch {
-	case len(found) == 0:
-		return s.named([]string{"status"}), nil
-	case s.stamp != nil:
-		return found[:1], nil
+	if counts := s.first(successNames...); counts != nil && s.trialsBeside(*counts) != nil && !isNamed(counts.Name(), []string{"k"}) {
+		return []table.Column{*counts}, nil
 	}
-	return found, nil
+	found := s.named(scoreNames)
+	if len(found) > 0 && s.stamp == nil {
+		return found, nil
+	}
+	if k := s.first("k"); k != nil && s.trialsBeside(*k) != nil {
+		found = append(found, *k)
+	}
+	found = append(found, s.named(vagueScoreNames)...)
+	return found[:min(1, len(found))], nil
 }
 
 func (s *sheet) hasScoresBeside(scores []table.Column) bool {
-	bookkeeping := slices.Concat(itemNames, runNames, trialsNames, []string{"status"})
+	bookkeeping := slices.Concat(itemNames, runNames, trialsNames, costNames, []string{"status"})
 	return slices.ContainsFunc(s.Columns(), func(column table.Column) bool {
 		taken := slices.ContainsFunc(scores, func(score table.Column) bool { return score.Name() == column.Name() })
-		return !taken && !isNamed(column.Name(), bookkeeping) && !describesRow(column) && isNamed(scores[0].Name(), summaryNames)
+		return !taken && !isNamed(column.Name(), bookkeeping) && !isRowNumber(column) && !describesRow(column, 0) && isNamed(scores[0].Name(), summaryNames)
 	})
 }
 
@@ -120,19 +158,19 @@ func quotedList(names []string) string {
 }
 
 // idAt reads a system's name or an item's id.
-func (s *sheet) idAt(column table.Column, row int) (string, error) {
+func (s *sheet) idAt(column *table.Column, row int) (string, error) {
 	id := column.Text(row)
 	if s.stamp == nil {
 		id = strings.TrimSpace(id)
 	}
 	if id == "" {
-		return "", s.cellError(row, column, errors.New("the name is empty; fill it in, or remove the row"))
+		return "", s.cellError(row, *column, errors.New("the name is empty; fill it in, or remove the row"))
 	}
 	return id, nil
 }
 
 func (s *sheet) provenance(m *responses.Responses, l layout, simulated bool) responses.Provenance {
-	p := responses.Provenance{Source: s.name}
+	p := responses.Provenance{Source: filepath.Base(s.path)}
 	if s.stamp != nil {
 		p = s.stamp.Provenance
 	}
@@ -140,7 +178,7 @@ func (s *sheet) provenance(m *responses.Responses, l layout, simulated bool) res
 	s.noteLookalikes("systems", m.SystemIDs())
 	s.noteLookalikes("items", m.ItemIDs())
 	p.Layout = l.String()
-	p.Files = append(p.Files, responses.File{Name: s.name, SHA256: s.sha256})
+	p.Files = append(p.Files, s.files...)
 	for _, note := range s.notes {
 		if !slices.Contains(p.Notes, note) {
 			p.Notes = append(p.Notes, note)

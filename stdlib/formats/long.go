@@ -1,46 +1,103 @@
 package formats
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/assay-kernel/assay/stdlib/formats/internal/native"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
 )
 
-// long is a table with a row for each run of a system on an item.
+// long is a table with a row for each run of a system on an item. Its columns
+// are those of the sheet's current batch.
 type long struct {
 	*sheet
-	system, item, score       table.Column
-	run, trials, status, cost *table.Column // nil where absent
+	system               []*table.Column // together they name it; none if the file does
+	item, score          *table.Column
+	trials, status, cost *table.Column // nil where absent
+	runs                 *runs
+	scale                scale
+	counts               bool // the score is a number of successes
 }
 
-func (s *sheet) long(system *table.Column, item, score table.Column) *long {
-	l := &long{sheet: s, item: item, score: score, run: s.first(runNames...), status: s.first("status")}
+func (s *sheet) long(system *table.Column, item, score table.Column, options Options) *long {
+	l := &long{
+		sheet: s, item: &item, score: &score, runs: s.runs(options),
+		trials: s.trialsBeside(score), status: s.first("status"), cost: s.first(costNames...),
+	}
 	if system != nil {
-		l.system = *system
-	} else {
-		l.system = table.Texts(s.name, slices.Repeat([]string{strings.TrimSuffix(s.name, filepath.Ext(s.name))}, s.Len()))
-	}
-	if l.trials = s.first(trialsNames...); l.trials != nil {
-		*l.trials = s.typed(*l.trials)
-	}
-	if l.cost = s.first("cost"); l.cost != nil {
-		*l.cost = s.typed(*l.cost)
+		l.system = append(l.system, system)
+		if options.System == "" && isNamed(system.Name(), modelNames) {
+			l.system = append(l.system, s.setupVaryingWithin(*system)...)
+		}
 	}
 	if l.status != nil && (l.status.Name() == score.Name() || !isOwnStatus(*l.status)) {
 		l.status = nil
 	}
+	l.counts = l.trials != nil && options.OutOf == 0 && isCountOfSuccesses(score)
+	if !l.counts {
+		l.scale = scaleOf(options, score)
+	}
 	return l
 }
 
+// setupVaryingWithin returns the columns of agent and effort that tell apart
+// rows of one model, and so belong in the system's name.
+func (s *sheet) setupVaryingWithin(model table.Column) (columns []*table.Column) {
+	for _, column := range s.named(setupNames) {
+		seen := map[string]int{}
+		for row := range s.Len() {
+			first, ok := seen[model.Text(row)]
+			if !ok {
+				seen[model.Text(row)] = row
+			} else if !column.Same(row, column, first) {
+				columns = append(columns, &column)
+				break
+			}
+		}
+	}
+	return columns
+}
+
+// trialsBeside finds the column that says how many tries a score rests on.
+// Vaguer names count only beside a score that calls for one.
+func (s *sheet) trialsBeside(score table.Column) *table.Column {
+	if isNamed(score.Name(), successNames) || isNamed(score.Name(), []string{"pass1", "pass@1"}) {
+		return s.first(slices.Concat(trialsNames, vagueTrialsNames)...)
+	}
+	if trials := s.first(trialsNames...); trials != nil || !isCountOfSuccesses(score) || largest(score) <= 1 {
+		return trials
+	}
+	return s.first(vagueTrialsNames...)
+}
+
+func isCountOfSuccesses(score table.Column) bool {
+	if isNamed(score.Name(), successNames) {
+		return true
+	}
+	return isNamed(score.Name(), []string{"passed", "pass", "solved", "resolved", "success", "correct"}) && score.Kind() != table.Bool &&
+		!slices.ContainsFunc(score.Levels(), func(level string) bool {
+			number, ok := plainNumber(level)
+			return !table.IsMissing(level) && level != responses.Errored.String() && (!ok || number != math.Trunc(number))
+		})
+}
+
 func (l *long) String() string {
-	return fmt.Sprintf("a long table, with systems in %q, items in %q and scores in %q", l.system.Name(), l.item.Name(), l.score.Name())
+	systems := fmt.Sprintf("one system, %q", native.SystemName(l.path))
+	if len(l.system) > 0 {
+		systems = "systems in " + quotedList(table.Each(l.system, (*table.Column).Name))
+	}
+	scores := fmt.Sprintf("scores in %q%s", l.score.Name(), l.scale)
+	if l.counts {
+		scores = fmt.Sprintf("counts in %q of %q", l.score.Name(), l.trials.Name())
+	}
+	return fmt.Sprintf("a long table, with %s, items in %q and %s", systems, l.item.Name(), scores)
 }
 
 var statuses = []responses.Status{responses.NotRun, responses.Failed, responses.Passed, responses.Partial, responses.Errored}
@@ -58,44 +115,118 @@ func isOwnStatus(column table.Column) bool {
 	})
 }
 
+// columns returns those that make the cells.
+func (l *long) columns() []*table.Column {
+	all := slices.Concat(l.system, []*table.Column{l.item, l.score, l.trials, l.status, l.cost, l.runs.column})
+	return slices.DeleteFunc(all, func(c *table.Column) bool { return c == nil })
+}
+
 func (l *long) fill(ctx context.Context, b *responses.Builder) (systems, items *table.Table, err error) {
-	bySystem, byItem := newGrouping(responses.SystemColumn, l.Len()), newGrouping(responses.ItemColumn, l.Len())
-	runOf := runNumbers(l.run)
-	for row := range l.Len() {
-		if err := interrupted(ctx, row); err != nil {
+	bySystem, byItem := &grouping{noun: responses.SystemColumn}, &grouping{noun: responses.ItemColumn}
+	spares := l.spares(bySystem, byItem)
+	for more := true; more; {
+		if err := l.bind(); err != nil {
 			return nil, nil, err
 		}
-		system, err := l.idAt(l.system, row)
-		if err != nil {
+		if err := l.fillBatch(ctx, b, bySystem, byItem); err != nil {
 			return nil, nil, err
+		}
+		for _, spare := range spares {
+			if err := spare.update(l.sheet); err != nil {
+				return nil, nil, err
+			}
+		}
+		if more, err = l.advance(ctx); err != nil {
+			return nil, nil, err
+		}
+		bySystem.nextBatch()
+		byItem.nextBatch()
+	}
+	l.settle(spares)
+	systems, systemsErr := bySystem.table()
+	items, itemsErr := byItem.table()
+	return systems, items, cmp.Or(systemsErr, itemsErr)
+}
+
+// bind points the columns at the current batch.
+func (l *long) bind() error {
+	for _, column := range l.columns() {
+		*column, _ = l.Lookup(column.Name())
+	}
+	for _, amounts := range []*table.Column{l.trials, l.cost} {
+		if amounts != nil {
+			*amounts = amounts.Infer()
+		}
+	}
+	if !l.runs.bind() || l.status != nil && !isOwnStatus(*l.status) {
+		return errNeedsAllRows
+	}
+	return nil
+}
+
+func (l *long) fillBatch(ctx context.Context, b *responses.Builder, bySystem, byItem *grouping) error {
+	onlySystem := native.SystemName(l.path)
+	for row := range l.Len() {
+		if err := interrupted(ctx, row); err != nil {
+			return err
+		}
+		system, err := l.systemAt(row, onlySystem)
+		if err != nil {
+			return err
 		}
 		item, err := l.idAt(l.item, row)
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
 		cell, err := l.cell(row)
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
-		s, i := b.System(system), b.Item(item)
-		bySystem.add(s, system)
-		byItem.add(i, item)
-		if err := b.Set(s, i, runOf(row, s), cell); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", l.place(row), err)
+		s, i := bySystem.add(system, b.System), byItem.add(item, b.Item)
+		if err := b.Set(s, i, l.runs.number(b, row, s, i), cell); err != nil {
+			return fmt.Errorf("%s: %w", l.place(row), withRepeatsRemedy(err))
 		}
 	}
-	if err := l.sortMetadata(bySystem, byItem); err != nil {
-		return nil, nil, err
-	}
-	systems, systemsErr := bySystem.table()
-	items, itemsErr := byItem.table()
-	return systems, items, errors.Join(systemsErr, itemsErr)
+	return nil
 }
 
-func (l *long) cell(row int) (responses.Cell, error) {
-	cell, err := cellAt(l.score, row)
+func (l *long) systemAt(row int, otherwise string) (string, error) {
+	if len(l.system) == 0 {
+		return otherwise, nil
+	}
+	name, err := l.idAt(l.system[0], row)
+	for _, setup := range l.system[1:] {
+		if !setup.Missing(row) {
+			name += "/" + setup.Text(row)
+		}
+	}
+	return name, err
+}
+
+func (l *long) cell(row int) (cell responses.Cell, err error) {
+	trials := math.NaN()
+	if l.trials != nil {
+		if trials, err = numberAt(l.trials, row); err == nil && trials != math.Trunc(trials) && !math.IsNaN(trials) {
+			err = fmt.Errorf("%v is not a whole number; give the number of tries that the score is the mean of", trials)
+		}
+		if err != nil {
+			return cell, l.cellError(row, *l.trials, err)
+		}
+	}
+	if l.counts {
+		cell, err = countAt(l.score, row, trials)
+	} else {
+		cell, err = l.scale.cellAt(l.score, row)
+	}
 	if err != nil {
-		return cell, l.cellError(row, l.score, err)
+		return cell, l.cellError(row, *l.score, err)
+	}
+	if cell.Status.Scored() && !math.IsNaN(trials) {
+		// A spreadsheet cuts 2/7 to 15 digits, but it is still 2 of 7.
+		if successes := math.Round(cell.Score * trials); l.stamp == nil && trials > 1 && responses.Tied(successes/trials, cell.Score) {
+			cell = responses.Score(successes / trials)
+		}
+		cell.Trials = int(max(-1, min(trials, table.LargestInteger)))
 	}
 	if l.status != nil && !l.status.Missing(row) {
 		status, _ := parseStatus(l.status.Text(row))
@@ -106,43 +237,17 @@ func (l *long) cell(row int) (responses.Cell, error) {
 			return cell, l.cellError(row, *l.status, fmt.Errorf("%q contradicts the score %q; correct one, or drop the column", status, l.score.Text(row)))
 		}
 	}
-	if l.trials != nil && cell.Status.Scored() && !l.trials.Missing(row) {
-		trials, err := numberAt(*l.trials, row)
-		if err == nil && trials != math.Trunc(trials) {
-			err = fmt.Errorf("%v is not a whole number; give the number of tries that the score is the mean of", trials)
-		}
-		if err != nil {
-			return cell, l.cellError(row, *l.trials, err)
-		}
-		cell.Trials = int(min(trials, table.LargestInteger))
-	}
 	if l.cost != nil {
-		if cell.Cost, err = numberAt(*l.cost, row); err != nil {
+		if cell.Cost, err = numberAt(l.cost, row); err != nil {
 			return cell, l.cellError(row, *l.cost, err)
 		}
 	}
 	return cell, nil
 }
 
-// runNumbers keeps a file's run numbers. Other labels are numbered within each
-// system, in order of appearance.
-func runNumbers(run *table.Column) func(row, system int) int {
-	if run == nil {
-		return func(int, int) int { return 1 }
+func withRepeatsRemedy(err error) error {
+	if errors.Is(err, responses.ErrDuplicate) {
+		return fmt.Errorf("%w, or set LoadOptions.RepeatsAsRuns", err)
 	}
-	numbers := run.Infer().Numbers()
-	if !slices.ContainsFunc(numbers, func(n float64) bool { return n != math.Trunc(n) || n < 0 || n > responses.MaxRun }) {
-		return func(row, _ int) int { return int(numbers[row]) }
-	}
-	labels := map[int]map[string]int{}
-	return func(row, system int) int {
-		if labels[system] == nil {
-			labels[system] = map[string]int{}
-		}
-		label := run.Text(row)
-		if labels[system][label] == 0 {
-			labels[system][label] = len(labels[system]) + 1
-		}
-		return labels[system][label]
-	}
+	return err
 }

@@ -14,97 +14,113 @@ import (
 type grouping struct {
 	noun     string
 	ids      []string
-	ofRow    []int32
 	metadata []table.Column
+
+	// Of the current batch.
+	ofRow  []int32
+	firsts []int // the rows that begin a group
 }
 
-func newGrouping(noun string, rows int) *grouping {
-	return &grouping{noun: noun, ofRow: make([]int32, 0, rows)}
-}
-
-// add puts the next row in a group.
-func (g *grouping) add(group int, id string) {
-	if group == len(g.ids) {
-		g.ids = append(g.ids, id)
+// add puts the next row in its id's group, which position finds.
+func (g *grouping) add(id string, position func(string) int) (group int) {
+	if last := len(g.ofRow) - 1; last >= 0 && g.ids[g.ofRow[last]] == id {
+		group = int(g.ofRow[last])
+	} else if group = position(id); group == len(g.ids) {
+		g.ids, g.firsts = append(g.ids, id), append(g.firsts, len(g.ofRow))
 	}
 	g.ofRow = append(g.ofRow, int32(group))
+	return group
 }
 
-// collapse returns the column's one value for each group, or else the first
-// row that gives its group a second value. An empty cell counts as a value: a
-// label on a few items would otherwise look constant for every system.
-func (g *grouping) collapse(column table.Column) (collapsed table.Column, conflict int) {
-	rows := slices.Repeat([]int{-1}, len(g.ids))
-	for row, group := range g.ofRow {
-		switch first := rows[group]; {
-		case first < 0:
-			rows[group] = row
-		case column.Missing(row) && column.Missing(first):
-		case column.Kind() == table.Text && column.Text(row) != column.Text(first),
-			column.Kind() != table.Text && column.Number(row) != column.Number(first):
-			return table.Column{}, row
-		}
-	}
-	return column.Take(rows), -1
-}
+func (g *grouping) nextBatch() { g.ofRow, g.firsts = g.ofRow[:0], nil }
 
 func (g *grouping) table() (*table.Table, error) {
 	return table.New(append([]table.Column{table.Texts(g.noun, g.ids)}, g.metadata...)...)
 }
 
-// sortMetadata gives each spare column to the systems or the items, according
-// to its prefix or to which of them it is constant for.
-func (l *long) sortMetadata(bySystem, byItem *grouping) error {
-	used := []string{l.system.Name(), l.item.Name(), l.score.Name()}
-	for _, column := range []*table.Column{l.run, l.trials, l.status, l.cost} {
-		if column != nil {
-			used = append(used, column.Name())
+// A claim is that a column has one value for each of a grouping's groups.
+type claim struct {
+	owner  *grouping
+	values table.Column // so far
+}
+
+// extend takes in a batch, and returns the first row that gives its group a
+// second value, or -1. An empty cell counts as a value: a label on a few items
+// would otherwise look constant for every system.
+func (c *claim) extend(column table.Column) (conflict int) {
+	if added := column.Take(c.owner.firsts); c.values.Len() == 0 {
+		c.values = added
+	} else if added.Len() > 0 {
+		c.values = table.Concat(c.values, added)
+	}
+	for row, group := range c.owner.ofRow {
+		if !column.Same(row, c.values, int(group)) {
+			return row
 		}
 	}
-	var unused []string
+	return -1
+}
+
+// A spare is a column that makes no cell, with the claims on it that still stand.
+type spare struct {
+	name     string
+	claims   []*claim
+	insisted bool // its name says whose it is
+}
+
+// spares offers each other column to the systems or the items, according to
+// its prefix, or else to both.
+func (l *long) spares(bySystem, byItem *grouping) (spares []*spare) {
+	used := l.columns()
+	if len(l.system) > 1 { // the parts of a name are also metadata
+		used = used[len(l.system):]
+	}
 	for _, column := range l.Columns() {
 		name := column.Name()
-		if slices.Contains(used, name) || isRowNumber(column) {
+		if slices.ContainsFunc(used, func(c *table.Column) bool { return c.Name() == name }) || isRowNumber(column) {
 			continue
 		}
-		owners, insisted := []*grouping{bySystem, byItem}, true
+		s := &spare{name: name, claims: []*claim{{owner: bySystem}, {owner: byItem}}, insisted: true}
 		switch {
 		case hasPrefix(name, systemPrefix):
-			owners = owners[:1]
+			s.claims = s.claims[:1]
 		case hasPrefix(name, itemPrefix) || plain(name) == responses.ClusterColumn:
-			owners = owners[1:]
+			s.claims = s.claims[1:]
 		default:
-			insisted = false
+			s.insisted = false
 		}
-		conflict := l.offer(column, owners)
-		switch owner := owners[0]; {
-		case conflict < 0:
-		case insisted:
-			return l.cellError(conflict, column, fmt.Errorf("%s %q has another value on an earlier row; give it one value throughout",
-				owner.noun, owner.ids[owner.ofRow[conflict]]))
-		default:
-			unused = append(unused, name)
-		}
+		spares = append(spares, s)
 	}
-	l.noteUnused(unused)
-	return nil
+	return spares
 }
 
-func (s *sheet) noteUnused(names []string) {
-	if n := len(names); n > 0 {
-		s.notef("%s %s set aside: not the same throughout a system or an item.", quotedList(names), words.Agree(n, "was", "were"))
-	}
+// update drops the claims that the sheet's current batch refutes.
+func (s *spare) update(batch *sheet) (err error) {
+	column, _ := batch.Lookup(s.name)
+	s.claims = slices.DeleteFunc(s.claims, func(c *claim) bool {
+		conflict := c.extend(column)
+		if conflict >= 0 && s.insisted {
+			err = batch.cellError(conflict, column, fmt.Errorf("%s %q has another value on an earlier row; give it one value throughout",
+				c.owner.noun, c.owner.ids[c.owner.ofRow[conflict]]))
+		}
+		return conflict >= 0
+	})
+	return err
 }
 
-// offer hands the column to the first owner that it is constant for and returns
-// -1, or else a row in conflict.
-func (s *sheet) offer(column table.Column, owners []*grouping) (conflict int) {
-	for _, owner := range owners {
-		var collapsed table.Column
-		if collapsed, conflict = owner.collapse(column); conflict < 0 {
-			owner.metadata = append(owner.metadata, s.typed(collapsed.Named(s.metadataName(column.Name(), owner.noun+"."))))
-			break
+// settle gives each column to its first standing claim, and notes those that
+// have none.
+func (s *sheet) settle(spares []*spare) {
+	var unused []string
+	for _, spare := range spares {
+		if len(spare.claims) == 0 {
+			unused = append(unused, spare.name)
+			continue
 		}
+		owner := spare.claims[0].owner
+		owner.metadata = append(owner.metadata, s.typed(spare.claims[0].values.Named(s.metadataName(spare.name, owner.noun+"."))))
 	}
-	return conflict
+	if n := len(unused); n > 0 {
+		s.notef("%s %s set aside: not the same throughout a system or an item.", quotedList(unused), words.Agree(n, "was", "were"))
+	}
 }

@@ -38,7 +38,7 @@ func (w *parquetWriter) write(t *table.Table) error {
 	return nil
 }
 
-func (w *parquetWriter) close() error {
+func (w *parquetWriter) finish() error {
 	if w.stamp != nil {
 		text, err := json.Marshal(w.stamp)
 		if err != nil {

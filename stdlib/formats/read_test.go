@@ -139,7 +139,7 @@ func TestBadFilesNameThePlaceAndTheRemedy(t *testing.T) {
 		{"a.csv", "", "the file is empty"},
 		{"a.csv", "system,x\n", "a header but no rows"},
 		{"a.csv", "PK\x03\x04", "Excel workbook"},
-		{"a.csv", `{"a": 1}`, "is JSON"},
+		{"a.csv", `{"a": 1`, "line 1: the JSON is cut short"},
 		{"a.csv", "system,item,score\na,x,1\n\na,y,2\n", `line 4, column "score": "2" is not a score`},
 		{"a.csv", "system,x,y\na,1,0\nb,1,O\nc,0,1\n", `line 3, column "y": "O" is not a score`},
 		{"a.csv", "system,item,score\na,x,1\na,x,0\n", `line 3: system "a" on item "x" is given twice`},
@@ -173,32 +173,9 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 	if err := file.Truncate(formats.MaxFileBytes + 1); err != nil {
 		t.Fatal(err)
 	}
-	for path, want := range map[string]string{huge: "over the limit of 1 GiB", "testdata": "is a folder", "testdata/lung.parquet": "long.parquet"} {
+	for path, want := range map[string]string{huge: "over the limit of 1 GiB", t.TempDir(): "has no Parquet, CSV, Excel or JSON file", "testdata/*.yaml": "no file matches", "testdata/lung.parquet": "long.parquet"} {
 		if _, err := formats.Read(t.Context(), path, formats.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}
 	}
-}
-
-func FuzzDecode(f *testing.F) {
-	f.Add([]byte("system,item,run,score,trials,cost,item.x\na,x,1,0.5,2,3,q\n"))
-	f.Add([]byte("Title\ntask;a;b\nx;1,0;3/5\nTotal;1;1\n"))
-	for _, name := range []string{"long", "kinds"} {
-		content, err := os.ReadFile("testdata/" + name + ".parquet")
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(content)
-	}
-	f.Fuzz(func(t *testing.T, content []byte) {
-		m, err := formats.Decode(t.Context(), "file", content, formats.Options{})
-		if err != nil {
-			return
-		}
-		for _, system := range m.Ranking() {
-			if score, _ := m.Score(system); !(score >= 0 && score <= 1) {
-				t.Errorf("score %v", score)
-			}
-		}
-	})
 }

@@ -29,7 +29,7 @@ func readStamp(text string) (*stamp, error) {
 	case s.Format > Version:
 		return nil, fmt.Errorf("written in format %d by a newer assay, and this one reads up to format %d; update assay", s.Format, Version)
 	case err != nil:
-		return nil, damaged(fmt.Errorf("its provenance: %w", err))
+		return nil, fmt.Errorf("its provenance is damaged (%w); save or download it again", err)
 	}
 	return &s, nil
 }

@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -14,34 +13,19 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-var (
-	// Excel's hint at the delimiter, on a line of its own.
-	delimiterHint = regexp.MustCompile(`^"?sep=."?\n`)
-	jsonStart     = regexp.MustCompile(`^\s*(\{\s*"|\[\s*[{\[])`)
-)
+// Excel's hint at the delimiter, on a line of its own.
+var delimiterHint = regexp.MustCompile(`^"?sep=."?\n`)
 
 // decodeText returns a text file as UTF-8 with "\n" between lines.
 func decodeText(content []byte) (string, error) {
-	for magic, remedy := range map[string]string{
-		"PK\x03\x04":       "a zip archive or an Excel workbook; unpack it, or save the sheet as CSV",
-		"\x1f\x8b":         "compressed with gzip; unpack it first",
-		"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
-	} {
-		if bytes.HasPrefix(content, []byte(magic)) {
-			return "", errors.New("the file is " + remedy)
-		}
-	}
 	decoded, err := encodingOf(content).NewDecoder().Bytes(content)
 	if err != nil {
 		return "", fmt.Errorf("%w; save the file as UTF-8", err)
 	}
 	// macOS writes é as two characters, which would make two names of one.
 	text := strings.ReplaceAll(strings.TrimSuffix(norm.NFC.String(string(decoded)), "\x1a"), "\r\n", "\n")
-	switch {
-	case strings.Contains(text, "\x00"):
-		return "", errors.New("neither Parquet nor text; save the results as Parquet or CSV")
-	case jsonStart.MatchString(text):
-		return "", errors.New("the file is JSON; save the results as Parquet or CSV with the columns system, item and score")
+	if strings.Contains(text, "\x00") {
+		return "", errors.New("neither text nor a format that assay reads; save the results as Parquet, CSV, .xlsx or JSON")
 	}
 	return delimiterHint.ReplaceAllString(strings.ReplaceAll(text, "\r", "\n"), "\n"), nil
 }

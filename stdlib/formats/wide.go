@@ -3,6 +3,7 @@ package formats
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,7 +18,8 @@ type wide struct {
 	*sheet
 	rowNoun  string // "system" or "item"
 	ids      table.Column
-	run      *table.Column // nil unless rows repeat by run
+	runs     *runs
+	scale    scale
 	scores   []table.Column
 	metadata []table.Column
 }
@@ -32,55 +34,109 @@ func (s *sheet) wide(options Options) (layout, error) {
 	if ids := s.first(names...); ids != nil {
 		return s.wideBy(*ids, noun, options)
 	}
-	// pandas puts an index without a name last.
+	return s.wideBy(s.rowLabels(), noun, options)
+}
+
+// rowLabels is the first column, but pandas puts an index without a name last.
+func (s *sheet) rowLabels() table.Column {
 	columns := s.Columns()
 	if last := columns[len(columns)-1]; isIndexName(last.Name()) && !isRowNumber(last) {
-		return s.wideBy(last, noun, options)
+		return last
 	}
-	return s.wideBy(columns[0], noun, options)
+	return columns[0]
 }
 
 func (s *sheet) wideBy(ids table.Column, noun string, options Options) (layout, error) {
 	if _, err := s.Select(options.Metadata...); err != nil {
 		return nil, fmt.Errorf("LoadOptions.Metadata: %w", err)
 	}
-	w := &wide{sheet: s, rowNoun: noun, ids: ids}
+	w := &wide{sheet: s, rowNoun: noun, ids: ids, runs: &runs{}}
 	if s.stamp == nil {
-		w.run = s.first(runNames...)
+		w.runs = s.runs(options)
 	}
 	for _, column := range s.Columns() {
 		switch name := column.Name(); {
-		case name == ids.Name() || w.run != nil && name == w.run.Name() || s.stamp == nil && isRowNumber(column):
-		case hasPrefix(name, noun+".") || slices.Contains(options.Metadata, name) || s.stamp == nil && describesRow(column):
+		case name == ids.Name() || w.runs.column != nil && name == w.runs.column.Name() || s.stamp == nil && isRowNumber(column):
+		case hasPrefix(name, noun+".") || slices.Contains(options.Metadata, name) || s.stamp == nil && hasDescribingName(column):
 			w.metadata = append(w.metadata, column)
 		default:
 			w.scores = append(w.scores, column)
 		}
 	}
+	if s.stamp == nil {
+		if err := w.tellScoresFromMetadata(options); err != nil {
+			return nil, err
+		}
+	}
 	totalsOnly := len(w.scores) == 1 && s.stamp == nil && isNamed(w.scores[0].Name(), scoreNames)
 	if len(w.scores) == 0 || totalsOnly {
-		return nil, fmt.Errorf("no result for each %s among the columns %s; give a column of 0 and 1 for each, or the columns system, item and score",
-			w.columnNoun(), s.quotedNames())
+		return nil, noResultsError{fmt.Errorf("no result for each %s among the columns %s; give a column of 0 and 1 for each, or the columns system, item and score",
+			w.columnNoun(), s.quotedNames())}
 	}
 	return w, nil
 }
 
+// tellScoresFromMetadata moves the columns that hold no scores to the metadata.
+func (w *wide) tellScoresFromMetadata(options Options) error {
+	// Where most columns of numbers go past 1, it is the scale that differs.
+	numeric := slices.DeleteFunc(slices.Clone(w.scores), func(c table.Column) bool { return describesRow(c, math.MaxFloat64) })
+	past := slices.DeleteFunc(slices.Clone(numeric), func(c table.Column) bool { return largest(c) <= 1 })
+	if w.scale = scale(options.OutOf); w.scale == 0 && len(past) > 1 && 2*len(past) > len(numeric) {
+		if w.scale = scaleOf(options, slices.DeleteFunc(past, func(c table.Column) bool { return describesRow(c, 100) })...); w.scale == 0 {
+			return noResultsError{fmt.Errorf("most columns of %s have numbers above 1; give the full mark in LoadOptions.OutOf, or name those that are no scores in Metadata", w.quotedNames())}
+		}
+	}
+	w.setAside(func(c table.Column) bool { return describesRow(c, w.scale) })
+	if options.Metadata != nil {
+		return nil
+	}
+	// A flag such as open_weights holds what could be scores, but is spelled
+	// or named unlike the columns that do.
+	if flags := slices.DeleteFunc(slices.Clone(w.scores), func(c table.Column) bool { return !isFlag(c) }); 2*len(flags) < len(w.scores) {
+		w.setAside(isFlag)
+	}
+	if shareOfBenchmarkIDs(table.Each(w.scores, table.Column.Name)) >= 0.75 {
+		w.setAside(func(c table.Column) bool { return !strings.ContainsAny(c.Name(), "0123456789") })
+	}
+	return nil
+}
+
+func (w *wide) setAside(isMetadata func(table.Column) bool) {
+	w.scores = slices.DeleteFunc(w.scores, func(column table.Column) bool {
+		if !isMetadata(column) {
+			return false
+		}
+		w.metadata = append(w.metadata, column)
+		return true
+	})
+}
+
+func isFlag(column table.Column) bool {
+	for row := range column.Len() {
+		if _, isNumber := plainNumberAt(&column, row); isNumber {
+			return false
+		}
+	}
+	return column.Infer().Kind() == table.Bool
+}
+
+func hasDescribingName(column table.Column) bool {
+	return isNamed(column.Name(), describingNames) || isNamed(column.Name(), summaryNames)
+}
+
 // describesRow tells metadata from scores. A few bad values do not make a
 // column metadata: they are errors to report.
-func describesRow(column table.Column) bool {
-	if isNamed(column.Name(), describingNames) || isNamed(column.Name(), summaryNames) {
-		return true
-	}
+func describesRow(column table.Column, outOf scale) bool {
 	scores, others := 0, 0
 	for row := range column.Len() {
-		switch cell, err := cellAt(column, row); {
+		switch cell, err := outOf.cellAt(&column, row); {
 		case err != nil:
 			others++
 		case cell.Status != responses.NotRun:
 			scores++
 		}
 	}
-	return others > scores
+	return others > scores || hasDescribingName(column)
 }
 
 func (w *wide) columnNoun() string {
@@ -91,7 +147,7 @@ func (w *wide) columnNoun() string {
 }
 
 func (w *wide) String() string {
-	return fmt.Sprintf("a wide table, with a row for each %s and a column for each %s", w.rowNoun, w.columnNoun())
+	return fmt.Sprintf("a wide table, with a row for each %s and a column for each %s%s", w.rowNoun, w.columnNoun(), w.scale)
 }
 
 func (w *wide) fill(ctx context.Context, b *responses.Builder) (systems, items *table.Table, err error) {
@@ -105,28 +161,28 @@ func (w *wide) fill(ctx context.Context, b *responses.Builder) (systems, items *
 		positions[i] = columnPosition(column.Name())
 	}
 
-	rows, runOf := newGrouping(w.rowNoun, w.ids.Len()), runNumbers(w.run)
+	rows := &grouping{noun: w.rowNoun}
 	for row := range w.ids.Len() {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		id, err := w.idAt(w.ids, row)
+		id, err := w.idAt(&w.ids, row)
 		if err != nil {
 			return nil, nil, err
 		}
-		position := rowPosition(id)
-		rows.add(position, id)
-		for i, column := range w.scores {
+		position := rows.add(id, rowPosition)
+		for i := range w.scores {
+			column := &w.scores[i]
 			system, item := position, positions[i]
 			if w.rowNoun == responses.ItemColumn {
 				system, item = item, system
 			}
-			cell, err := cellAt(column, row)
+			cell, err := w.scale.cellAt(column, row)
 			if err == nil {
-				err = b.Set(system, item, runOf(row, system), cell)
+				err = b.Set(system, item, w.runs.number(b, row, system, item), cell)
 			}
 			if err != nil {
-				return nil, nil, w.cellError(row, column, err)
+				return nil, nil, w.cellError(row, *column, withRepeatsRemedy(err))
 			}
 		}
 	}
@@ -151,16 +207,17 @@ func (w *wide) dropSummaryRows() {
 }
 
 func (w *wide) keepMetadata(rows *grouping) {
-	var guessed, varying []string
-	for _, column := range w.metadata {
-		if w.offer(column, []*grouping{rows}) >= 0 {
-			varying = append(varying, column.Name())
-		} else if !hasPrefix(column.Name(), w.rowNoun+".") {
-			guessed = append(guessed, column.Name())
+	var guessed []string
+	spares := table.Each(w.metadata, func(column table.Column) *spare {
+		s := &spare{name: column.Name(), claims: []*claim{{owner: rows}}}
+		_ = s.update(w.sheet) // only a column that is insisted on can fail
+		if len(s.claims) > 0 && !hasPrefix(s.name, w.rowNoun+".") {
+			guessed = append(guessed, s.name)
 		}
-	}
+		return s
+	})
 	if n := len(guessed); n > 0 {
 		w.notef("%s %s read as describing each %s, not as scores.", quotedList(guessed), words.Agree(n, "was", "were"), w.rowNoun)
 	}
-	w.noteUnused(varying)
+	w.settle(spares)
 }

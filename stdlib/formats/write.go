@@ -19,12 +19,12 @@ import (
 // There is at least one.
 type batches = iter.Seq[*table.Table]
 
-// WriteTable saves a table as Parquet or CSV, by the path's extension.
+// WriteTable saves a table as Parquet, CSV or Excel, by the path's extension.
 func WriteTable(ctx context.Context, t *table.Table, path string) error {
 	return write(ctx, path, slices.Values([]*table.Table{t}), nil)
 }
 
-// Write saves responses as one long table, Parquet or CSV by the path's
+// Write saves responses as one long table, Parquet, CSV or Excel by the path's
 // extension: system, item, run, score, trials, status and cost, then the
 // metadata as system.* and item.* columns. Parquet also keeps the provenance,
 // so that [Read] gets everything back.
@@ -113,13 +113,22 @@ func prefixed(metadata *table.Table) *table.Table {
 func isParquet(path string) bool { return strings.EqualFold(filepath.Ext(path), ".parquet") }
 
 func write(ctx context.Context, path string, parts batches, mark *stamp) error {
-	if !isParquet(path) && !strings.EqualFold(filepath.Ext(path), ".csv") {
-		return fmt.Errorf("cannot write %s: data is saved as .parquet or .csv; end the name with one of those", path)
+	kind := strings.ToLower(filepath.Ext(path))
+	if !slices.Contains([]string{".parquet", ".csv", ".xlsx"}, kind) {
+		return fmt.Errorf("cannot write %s: data is saved as .parquet, .csv or .xlsx; end the name with one of those", path)
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {
 		var out batchWriter = newCSVWriter(w)
-		if isParquet(path) {
+		switch kind {
+		case ".parquet":
 			out = &parquetWriter{to: w, stamp: mark}
+		case ".xlsx":
+			workbook, err := newExcelWriter(w)
+			if err != nil {
+				return err
+			}
+			defer workbook.Close()
+			out = workbook
 		}
 		for part := range parts {
 			if err := ctx.Err(); err != nil {
@@ -129,11 +138,11 @@ func write(ctx context.Context, path string, parts batches, mark *stamp) error {
 				return fmt.Errorf("cannot write %s: %w", path, err)
 			}
 		}
-		return out.close()
+		return out.finish()
 	})
 }
 
 type batchWriter interface {
 	write(*table.Table) error
-	close() error
+	finish() error
 }

@@ -1,5 +1,5 @@
 // Package report is what every analysis says, and the one place where that is
-// written as text, HTML, Markdown and JSON.
+// written as text, HTML, Markdown, LaTeX and JSON.
 package report
 
 import (

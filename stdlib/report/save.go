@@ -9,7 +9,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/atomicfile"
 )
 
-// Save writes the report as JSON, HTML, Markdown or text, by the path's
+// Save writes the report as JSON, HTML, Markdown, LaTeX or text, by the path's
 // extension.
 func (r *Report) Save(path string) error {
 	switch strings.ToLower(filepath.Ext(path)) {
@@ -19,10 +19,12 @@ func (r *Report) Save(path string) error {
 		return atomicfile.WriteString(path, r.page())
 	case ".md":
 		return atomicfile.WriteString(path, r.Markdown())
+	case ".tex":
+		return atomicfile.WriteString(path, r.LaTeX())
 	case ".txt":
 		return atomicfile.WriteString(path, r.Text()+"\n")
 	}
-	return fmt.Errorf("cannot write %s: a result is saved as .json, .html, .md or .txt; end the name with one of those", path)
+	return fmt.Errorf("cannot write %s: a result is saved as .json, .html, .md, .tex or .txt; end the name with one of those", path)
 }
 
 // SaveJSON writes a report, or a document made of reports, indented.

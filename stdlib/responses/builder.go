@@ -65,6 +65,16 @@ func (b *Builder) Add(system, item string, number int, cell Cell) error {
 	return b.Set(b.System(system), b.Item(item), number, cell)
 }
 
+// NextRun returns the number after that of the system's last run of the item.
+func (b *Builder) NextRun(system, item int) int {
+	for i := len(b.runs[system]) - 1; i >= 0; i-- {
+		if r := &b.runs[system][i]; r.statusOf(item) != NotRun {
+			return r.number + 1
+		}
+	}
+	return 1
+}
+
 // Set is [Builder.Add] by position, which is faster.
 func (b *Builder) Set(system, item, number int, cell Cell) error {
 	if err := cell.check(); err != nil {

@@ -57,10 +57,6 @@ func (m *Responses) Label() string {
 // Noting returns the same responses with more notes in their provenance.
 func (m *Responses) Noting(notes ...string) *Responses {
 	p := m.Provenance()
-	for _, note := range notes {
-		if !slices.Contains(p.Notes, note) {
-			p.Notes = append(p.Notes, note)
-		}
-	}
+	p.Notes = appendNew(p.Notes, notes...)
 	return m.WithProvenance(p)
 }

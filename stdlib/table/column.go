@@ -95,6 +95,9 @@ func (c Column) Name() string { return c.name }
 // Kind returns the type of the column's values.
 func (c Column) Kind() Kind { return c.kind }
 
+// Style returns how the column's numbers are shown.
+func (c Column) Style() Style { return c.style }
+
 // Len returns the number of values, missing ones included.
 func (c Column) Len() int { return len(c.texts) + len(c.numbers) }
 

@@ -40,13 +40,13 @@ func inferLevels(levels []string) (Kind, map[string]float64) {
 	if values := parseNumbers(levels); values != nil {
 		return numberKind(values)
 	}
-	for _, parse := range []func(string) (float64, bool){parseTime(plainDates), parseTime([]string{"2.1.2006"})} {
+	for _, parse := range []func(string) (float64, bool){parseTime(plainDates), parseTime(withClock("2.1.2006"))} {
 		if values := parseAll(levels, parse); values != nil {
 			return Time, values
 		}
 	}
-	dayFirst := parseAll(levels, parseTime([]string{"2/1/2006", "2-1-2006"}))
-	monthFirst := parseAll(levels, parseTime([]string{"1/2/2006", "1-2-2006"}))
+	dayFirst := parseAll(levels, parseTime(withClock("2/1/2006", "2-1-2006")))
+	monthFirst := parseAll(levels, parseTime(withClock("1/2/2006", "1-2-2006")))
 	switch {
 	case monthFirst == nil:
 		return Time, dayFirst
@@ -137,6 +137,15 @@ var plainDates = []string{
 	"2006-1-2", time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05Z07:00",
 	"2006-01-02 15:04:05", "2006-01-02 15:04", "2006/1/2", "2006.1.2",
 	"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006",
+	"January 2 2006", "2-Jan-06", "2006/1/2 15:04:05", "2006/1/2 15:04", "Jan 2, 2006, 3:04 PM UTC", "Monday, January 2, 2006", "2006-01-02 15:04:05 UTC",
+}
+
+// withClock adds the times of day that a spreadsheet puts after a date.
+func withClock(dates ...string) (layouts []string) {
+	for _, date := range dates {
+		layouts = append(layouts, date, date+" 15:04", date+" 15:04:05", date+" 3:04 PM", date+" 3:04:05 PM")
+	}
+	return layouts
 }
 
 func parseTime(layouts []string) func(string) (float64, bool) {

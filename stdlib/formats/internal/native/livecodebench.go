@@ -1,6 +1,8 @@
 package native
 
 import (
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -53,4 +55,36 @@ func dayOfMillis(millis gjson.Result) string {
 		return ""
 	}
 	return time.UnixMilli(millis.Int()).UTC().Format(time.DateOnly)
+}
+
+// liveCodeBenchRun is the eval_all.json that LiveCodeBench's runner writes in
+// a folder named after the model. Each graded sample is a run.
+type liveCodeBenchRun struct{}
+
+func (liveCodeBenchRun) String() string { return "LiveCodeBench's graded samples" }
+
+func (liveCodeBenchRun) recognises(f *File) bool {
+	return f.root().IsArray() && f.root().Get("0.graded_list").IsArray()
+}
+
+func (liveCodeBenchRun) read(f *File, r *results) error {
+	system := SystemName(f.Path)
+	if strings.HasPrefix(system, "Scenario.") {
+		system = filepath.Base(f.folder(1))
+	}
+	for _, question := range f.root().Array() {
+		item := jsonfile.Text(question.Get("question_id"))
+		r.items.set(item, "date", day(question.Get("contest_date")))
+		r.items.copy(item, question, "difficulty", "platform")
+		for _, grade := range question.Get("graded_list").Array() {
+			cell, err := score(item, grade)
+			if err == nil {
+				err = r.addRun(system, item, cell)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -23,9 +23,11 @@ type format interface {
 	read(f *File, r *results) error
 }
 
-// formats are tried, and then read, in this order.
+// formats are tried, and then read, in this order. So a summary of a run comes
+// before the files that it covers, and the loosest shapes come last.
 var formats = []format{
-	pyIRT{}, liveCodeBench{}, sweBenchBoard{}, openHands{},
+	pyIRT{}, liveCodeBench{}, liveCodeBenchRun{}, terminalBench{}, harborTrial{}, harborJob{}, inspect{}, lmEval{}, evalPlus{}, aider{}, bfcl{},
+	sweBenchBoard{}, sweBenchRun{}, sweBenchSubmission{}, sweBenchItem{}, openHands{}, verdicts{},
 }
 
 // A File is a JSON file that may hold a tool's results.
@@ -46,6 +48,24 @@ func (f *File) root() gjson.Result { return f.Values[0].Result }
 // has reports whether the first value has all the paths.
 func (f *File) has(paths ...string) bool {
 	return f.root().IsObject() && !slices.ContainsFunc(paths, func(path string) bool { return !f.root().Get(path).Exists() })
+}
+
+// readWith takes files joined end to end one value at a time, unless the
+// format is one of lines.
+func (f *File) readWith(chosen format, r *results) error {
+	if len(f.Values) > 1 && !slices.Contains([]format{pyIRT{}, lmEval{}, bfcl{}}, chosen) {
+		for _, value := range f.Values {
+			one := &File{Path: f.Path, Values: []jsonfile.Value{value}}
+			if !chosen.recognises(one) {
+				return fmt.Errorf("line %d is not of the same kind as line %d; remove it", value.Line, f.Values[0].Line)
+			}
+			if err := chosen.read(one, r); err != nil {
+				return fmt.Errorf("line %d: %w", value.Line, err)
+			}
+		}
+		return nil
+	}
+	return chosen.read(f, r)
 }
 
 // each reads every top-level value, and gives an error its line.
@@ -73,7 +93,7 @@ func (f *File) folder(levels int) string {
 	return path
 }
 
-var genericNames = []string{"results", "result", "eval_results", "samples_eval_results", "report", "output", "outputs", "scores", "samples", "eval", "data"}
+var genericNames = []string{"results", "result", "eval_results", "samples_eval_results", "report", "output", "outputs", "scores", "samples", "eval", "data", "per_instance_details"}
 
 // SystemName names the system of a file that does not: by the file's stem, or
 // by its folder where the stem says nothing.
@@ -112,7 +132,7 @@ func Read(ctx context.Context, files []*File, options Options) (*responses.Respo
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			if err := formats[index].read(f, r); err != nil {
+			if err := f.readWith(formats[index], r); err != nil {
 				return nil, fmt.Errorf("%s: %w", f.Path, err)
 			}
 		}

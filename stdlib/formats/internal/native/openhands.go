@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/assay-kernel/assay/stdlib/formats/internal/jsonfile"
 	"github.com/assay-kernel/assay/stdlib/responses"
 )
@@ -17,7 +19,9 @@ type openHands struct{}
 func (openHands) String() string { return "OpenHands Index results" }
 
 func (openHands) recognises(f *File) bool {
-	return len(f.Values) == 1 && f.has() && jsonfile.First(f.root()).Get("resolved").Exists()
+	first := jsonfile.First(f.root())
+	isTally := first.Get("total").Exists() // as in a submission's resolved_by_repo.json
+	return len(f.Values) == 1 && f.has() && first.Get("resolved").Exists() && first.Get("resolved").Type != gjson.JSON && !isTally
 }
 
 func (openHands) read(f *File, r *results) error {

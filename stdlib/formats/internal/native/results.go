@@ -5,15 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/assay-kernel/assay/stdlib/formats/internal/jsonfile"
 	"github.com/assay-kernel/assay/stdlib/responses"
-	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
@@ -23,16 +19,23 @@ type results struct {
 	files          []*File
 	builder        *responses.Builder
 	systems, items facts
-	runs           map[[2]int]int // so far, by system and item
-	seen           map[string]bool
-	benchmark      string // of the files so far, where a folder may hold several
+	notes          []string
 	cells          int
 	excused        int // cells without a verdict that count as failed
-	notes          []string
+
+	// What one file must know of those before it.
+	benchmark  string            // where a folder may hold several
+	summarised map[string]bool   // systems of which a file had the whole run
+	holders    map[string]string // files, by the id of a trial in them
+	trialsIn   map[string]int    // by job folder
+	epochs     map[[2]string]int // by system and task
 }
 
 func newResults(files []*File, options Options) *results {
-	return &results{Options: options, files: files, builder: responses.NewBuilder(), runs: map[[2]int]int{}, seen: map[string]bool{}}
+	return &results{
+		Options: options, files: files, builder: responses.NewBuilder(),
+		summarised: map[string]bool{}, holders: map[string]string{}, trialsIn: map[string]int{}, epochs: map[[2]string]int{},
+	}
 }
 
 // add records a cell of a format that has one run of each item.
@@ -49,9 +52,7 @@ func (r *results) add(system, item string, cell responses.Cell) error {
 
 // addRun records a cell as the system's next run of the item.
 func (r *results) addRun(system, item string, cell responses.Cell) error {
-	pair := [2]int{r.builder.System(system), r.builder.Item(item)}
-	r.runs[pair]++
-	return r.set(system, item, r.runs[pair], cell)
+	return r.set(system, item, r.builder.NextRun(r.builder.System(system), r.builder.Item(item)), cell)
 }
 
 func (r *results) set(system, item string, run int, cell responses.Cell) error {
@@ -83,27 +84,6 @@ func (r *results) verdict(item string, value gjson.Result) (responses.Cell, erro
 	return score(item, value)
 }
 
-// score reads true, false, a score from 0 to 1, or null for not run.
-func score(item string, value gjson.Result) (responses.Cell, error) {
-	switch {
-	case value.IsBool():
-		return responses.Outcome(value.Bool()), nil
-	case value.Type == gjson.Number && value.Num >= 0 && value.Num <= 1:
-		return responses.Score(value.Num), nil
-	case value.Exists() && value.Type == gjson.Null:
-		return responses.Unscored(responses.NotRun), nil
-	}
-	return responses.Cell{}, fmt.Errorf("item %q: %s is not a score; it must be true, false or a number from 0 to 1",
-		item, words.Shorten(words.OneLine(cmp.Or(value.Raw, "a missing value")), 60))
-}
-
-func withCost(cell responses.Cell, cost gjson.Result) responses.Cell {
-	if cost.Type == gjson.Number {
-		cell.Cost = cost.Num
-	}
-	return cell
-}
-
 func (r *results) notef(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(r.notes, note) {
 		r.notes = append(r.notes, note)
@@ -126,74 +106,31 @@ func (r *results) build(layout string) (*responses.Responses, error) {
 	return m, err
 }
 
-// facts is the metadata of systems or of items.
-type facts struct {
-	names  []string
-	values map[[2]string]string // by id and name; empty where files disagree
+// once refuses a trial or a log that an earlier file holds too, which would
+// otherwise pass for another run.
+func (r *results) once(f *File, id string) error {
+	if other, ok := r.holders[id]; ok && id != "" {
+		return fmt.Errorf("it repeats results (id %.40q) that are also in %s; keep one", id, other)
+	}
+	r.holders[id] = f.Path
+	return nil
 }
 
-func (f *facts) set(id, name, value string) {
-	if value == "" || name == responses.SystemColumn || name == responses.ItemColumn {
-		return
+// choose returns the member of an object that LoadOptions.Score names, or else
+// the usual one, or else the first. An empty object gives no value.
+func (r *results) choose(noun string, object gjson.Result, usual string) (gjson.Result, error) {
+	if !object.IsObject() || !jsonfile.First(object).Exists() {
+		return gjson.Result{}, nil
 	}
-	if f.values == nil {
-		f.values = map[[2]string]string{}
+	names := texts(object.Get("@keys"))
+	name := cmp.Or(r.Score, names[max(0, slices.Index(names, usual))])
+	if !slices.Contains(names, name) {
+		return gjson.Result{}, fmt.Errorf("LoadOptions.Score: %w", words.NotFound(noun, name, names))
 	}
-	if !slices.Contains(f.names, name) {
-		f.names = append(f.names, name)
+	if len(names) > 1 && r.Score == "" {
+		r.notef("Of the %ss %s, %s was read; LoadOptions.Score chooses another.", noun, words.List(names, 6), name)
 	}
-	if earlier, ok := f.values[[2]string{id, name}]; ok && earlier != value {
-		value = ""
-	}
-	f.values[[2]string{id, name}] = value
-}
-
-// copy sets facts from an object. Each field is "name=path", or a name that is
-// its own path.
-func (f *facts) copy(id string, object gjson.Result, fields ...string) {
-	for _, field := range fields {
-		name, path, _ := strings.Cut(field, "=")
-		f.set(id, name, jsonfile.Text(object.Get(cmp.Or(path, name))))
-	}
-}
-
-// Columns that stay text even if they look like numbers.
-var labels = []string{"name", "model", "agent", "agent_version", "effort", "task", responses.ClusterColumn}
-
-func (f *facts) table(noun string, ids []string) *table.Table {
-	columns := []table.Column{table.Texts(noun, ids)}
-	for _, name := range f.names {
-		column := table.Texts(name, table.Each(ids, func(id string) string { return f.values[[2]string{id, name}] }))
-		if !slices.Contains(labels, name) {
-			column = column.Infer()
-		}
-		if name == responses.PublishedColumn {
-			column = column.As(table.Percent)
-		}
-		columns = append(columns, column)
-	}
-	return table.Of(columns...)
-}
-
-// fraction writes a percentage as a fraction, without the error of dividing.
-func fraction(percent gjson.Result) string {
-	if percent.Type != gjson.Number {
-		return ""
-	}
-	return strconv.FormatFloat(hundredth(percent.Num), 'f', -1, 64)
-}
-
-func hundredth(x float64) float64 {
-	shifted, err := strconv.ParseFloat(strconv.FormatFloat(x, 'f', -1, 64)+"e-2", 64)
-	if err != nil {
-		return x
-	}
-	return shifted
-}
-
-// day cuts the time off an ISO timestamp.
-func day(timestamp gjson.Result) string {
-	return timestamp.Str[:min(len(timestamp.Str), len(time.DateOnly))]
+	return jsonfile.Member(object, name), nil
 }
 
 // besideJSON reads a file of metadata. One that is absent is empty.

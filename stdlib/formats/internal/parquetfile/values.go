@@ -1,4 +1,4 @@
-package formats
+package parquetfile
 
 import (
 	"encoding/binary"
@@ -69,13 +69,16 @@ func physicalDecoder(kind parquet.Kind) *decoder {
 		return &decoder{kind: table.Number, number: parquet.Value.Double}
 	}
 	// Ids repeat on every row of a long table, so each is stored once.
+	const mostShared = 1 << 16
 	seen := map[string]string{}
 	return &decoder{kind: table.Text, text: func(v parquet.Value) string {
 		text, ok := seen[string(v.ByteArray())]
 		if !ok {
 			raw := string(v.ByteArray())
 			text = strings.ToValidUTF8(raw, "\ufffd")
-			seen[raw] = text
+			if len(seen) < mostShared {
+				seen[raw] = text
+			}
 		}
 		return text
 	}}
@@ -116,9 +119,10 @@ func (d *decoder) add(v parquet.Value) {
 	d.count++
 }
 
-// column returns what was gathered. Integers that a float64 would round are
+// column hands over what was gathered. Integers that a float64 would round are
 // ids, so their column becomes text.
 func (d *decoder) column(name string) table.Column {
+	defer func() { d.count, d.numbers, d.texts, d.exact = 0, d.numbers[:0], d.texts[:0], nil }()
 	if d.kind == table.Text {
 		return table.Texts(name, d.texts)
 	}

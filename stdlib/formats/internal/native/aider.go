@@ -1,0 +1,63 @@
+package native
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+// aider is the .aider.results.json in each exercise's folder. A second try
+// follows only a failure, so the tries are not runs.
+type aider struct{}
+
+func (aider) String() string { return "Aider's exercise results" }
+
+func (aider) recognises(f *File) bool {
+	return f.has("testcase", "tests_outcomes") || f.has("exception") && filepath.Base(f.Path) == ".aider.results.json"
+}
+
+// The polyglot benchmark has the same exercise in several languages.
+var polyglotFolder = regexp.MustCompile(`([^/\\]+)[/\\]exercises[/\\]practice[/\\][^/\\]+$`)
+
+func (aider) read(f *File, r *results) (err error) {
+	if r.Score != "" && r.Score != "first" && r.Score != "last" {
+		return fmt.Errorf(`LoadOptions.Score is %q; for Aider it must be "first" or "last"`, r.Score)
+	}
+	item, run := cmp.Or(f.root().Get("testcase").Str, filepath.Base(f.folder(1))), 2
+	if match := polyglotFolder.FindStringSubmatch(cmp.Or(f.root().Get("testdir").Str, f.folder(1))); match != nil {
+		item, run = match[1]+"/"+item, 5
+		r.items.set(item, "language", match[1])
+	}
+
+	// An exercise that crashed names no model, but others of its run do.
+	named := f
+	if !f.has("model") {
+		if at := slices.IndexFunc(r.files, func(other *File) bool { return other.has("model") && other.folder(run) == f.folder(run) }); at >= 0 {
+			named = r.files[at]
+		}
+	}
+	system := cmp.Or(named.root().Get("model").Str, filepath.Base(f.folder(run)))
+	r.systems.copy(system, named.root(), "model", "edit_format", "effort=reasoning_effort")
+	r.systems.set(system, "agent", "aider")
+
+	tries := f.root().Get("tests_outcomes").Array()
+	switch {
+	case len(tries) == 0:
+		return r.add(system, item, r.noVerdict())
+	case r.Score == "first":
+		tries = tries[:1]
+	case len(tries) > 1:
+		r.notef(`An exercise's last try counts, as in Aider's own score; LoadOptions{Score: "first"} counts the first.`)
+	}
+	cell, err := score(item, tries[len(tries)-1])
+	if err != nil {
+		return err
+	}
+	// Aider writes 0 for a model whose prices it does not know.
+	if cost := f.root().Get("cost"); cost.Num != 0 {
+		cell = withCost(cell, cost)
+	}
+	return r.add(system, item, cell)
+}

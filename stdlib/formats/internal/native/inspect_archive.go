@@ -1,0 +1,86 @@
+package native
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/tidwall/gjson"
+
+	"github.com/assay-kernel/assay/stdlib/formats/internal/jsonfile"
+)
+
+// Limits on what an .eval archive unpacks to. Only one member is held at a time.
+const (
+	maxMemberBytes  = 512 << 20
+	maxArchiveBytes = 16 << 30
+)
+
+const (
+	evalHeader = "header.json"
+	evalStart  = "_journal/start.json" // all that a log has until its run ends
+)
+
+// IsEval reports whether an archive is one of Inspect's .eval logs.
+func IsEval(archive *zip.Reader) bool {
+	return slices.ContainsFunc(archive.File, func(member *zip.File) bool { return member.Name == evalHeader || member.Name == evalStart })
+}
+
+// Unpack returns an .eval log as the JSON log would be, less the transcripts.
+func Unpack(ctx context.Context, archive *zip.Reader) ([]jsonfile.Value, error) {
+	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
+	var total uint64
+	for _, member := range archive.File {
+		if total += member.UncompressedSize64; member.UncompressedSize64 > maxMemberBytes || total > maxArchiveBytes {
+			return nil, fmt.Errorf("the log unpacks to over the limit of %d MiB a sample or %d GiB in all; export its scores as a table", maxMemberBytes>>20, maxArchiveBytes>>30)
+		}
+	}
+	var header gjson.Result
+	var samples []string
+	for _, member := range archive.File {
+		isSample := strings.HasPrefix(member.Name, "samples/") && strings.HasSuffix(member.Name, ".json")
+		if !isSample && member.Name != evalHeader && (member.Name != evalStart || header.Exists()) {
+			continue
+		}
+		value, err := readMember(member)
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case err != nil:
+			return nil, fmt.Errorf("%s: %w", member.Name, err)
+		case isSample:
+			samples = append(samples, value.Get("{id,epoch,scores,error}").Raw)
+		default:
+			header = value
+		}
+	}
+	if !header.Get("eval.task").Exists() {
+		return nil, errors.New("the log's header names no task; save or download it again")
+	}
+	return jsonfile.Parse(fmt.Sprintf(`{"eval":%s,"status":%s,"samples":[%s]}`,
+		header.Get("eval").Raw, cmp.Or(header.Get("status").Raw, "null"), strings.Join(samples, ",")))
+}
+
+// readMember relies on the zip reader to stop at the member's stated size.
+func readMember(member *zip.File) (gjson.Result, error) {
+	var content []byte
+	reader, err := member.Open()
+	if err == nil {
+		defer reader.Close()
+		content, err = io.ReadAll(reader)
+	}
+	if err != nil {
+		return gjson.Result{}, fmt.Errorf("it is damaged (%w); save or download the log again", err)
+	}
+	values, err := jsonfile.Parse(string(content))
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	return values[0].Result, nil
+}

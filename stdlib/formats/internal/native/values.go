@@ -1,0 +1,66 @@
+package native
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/assay-kernel/assay/stdlib/formats/internal/jsonfile"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+func texts(array gjson.Result) []string { return table.Each(array.Array(), jsonfile.Text) }
+
+// joined makes a name of the parts that are known.
+func joined(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "/")
+}
+
+// score reads true, false, a score from 0 to 1, or null for not run.
+func score(item string, value gjson.Result) (responses.Cell, error) {
+	switch {
+	case value.IsBool():
+		return responses.Outcome(value.Bool()), nil
+	case value.Type == gjson.Number && value.Num >= 0 && value.Num <= 1:
+		return responses.Score(value.Num), nil
+	case value.Exists() && value.Type == gjson.Null:
+		return responses.Unscored(responses.NotRun), nil
+	}
+	return responses.Cell{}, fmt.Errorf("item %q: %s is not a score; it must be true, false or a number from 0 to 1",
+		item, words.Shorten(words.OneLine(cmp.Or(value.Raw, "a missing value")), 60))
+}
+
+func withCost(cell responses.Cell, cost gjson.Result) responses.Cell {
+	if cost.Type == gjson.Number {
+		cell.Cost = cost.Num
+	}
+	return cell
+}
+
+// fraction writes a percentage as a fraction, without the error of dividing.
+func fraction(percent gjson.Result) string {
+	if percent.Type != gjson.Number {
+		return ""
+	}
+	return strconv.FormatFloat(hundredth(percent.Num), 'f', -1, 64)
+}
+
+func hundredth(x float64) float64 {
+	shifted, err := strconv.ParseFloat(strconv.FormatFloat(x, 'f', -1, 64)+"e-2", 64)
+	if err != nil {
+		return x
+	}
+	return shifted
+}
+
+// day cuts the time off an ISO timestamp.
+func day(timestamp gjson.Result) string {
+	return timestamp.Str[:min(len(timestamp.Str), len(time.DateOnly))]
+}

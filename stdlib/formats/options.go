@@ -1,0 +1,116 @@
+package formats
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/assay-kernel/assay/stdlib/formats/internal/native"
+	"github.com/assay-kernel/assay/stdlib/responses"
+)
+
+// Options settle what a file leaves open. The zero value goes by the file.
+type Options struct {
+	// Rows says what the rows of a wide table are: "systems" or "items".
+	Rows string
+	// System and Item name the columns of a long table.
+	System, Item string
+	// Score names the column of a long table, or chooses among another tool's
+	// scores: "base" for EvalPlus, "first" for Aider, a scorer, metric or reward.
+	Score string
+	// OutOf is the full mark where plain numbers do not run from 0 to 1.
+	OutOf float64
+	// Metadata names the columns of a wide table that look like scores but are
+	// not. Once it is set, even to an empty list, true/false columns are scores.
+	Metadata []string
+	// Part chooses among a file's sheets, lists, boards, benchmarks or filters.
+	Part string
+	// RepeatsAsRuns reads a second result for a system and item as another run.
+	RepeatsAsRuns bool
+	// Items is the benchmark's full list of ids. Results that list only passes
+	// need it.
+	Items []string
+	// Missing is "failed" to count harness errors and items never run as
+	// failures, or "apart" to keep ungraded runs as errors even where another
+	// tool's own score fails them.
+	Missing string
+	// Name names the system, where there is only one.
+	Name string
+	// Join lists files of metadata, each with a column of items or of systems.
+	Join []string
+}
+
+// NeedItemsError is returned for results that list only their passes, until
+// [Options.Items] is set.
+type NeedItemsError = native.NeedItemsError
+
+func (o Options) check() error {
+	if !slices.Contains([]string{"", "failed", "apart"}, o.Missing) {
+		return fmt.Errorf(`LoadOptions.Missing is %q; it must be "failed" or "apart"`, o.Missing)
+	}
+	if !(o.OutOf >= 0) || math.IsInf(o.OutOf, 0) {
+		return fmt.Errorf("LoadOptions.OutOf is %v; give the full mark, such as 100", o.OutOf)
+	}
+	return nil
+}
+
+// describeTable reports whether the user has said how a table is laid out.
+func (o Options) describeTable() bool {
+	return o.Rows != "" || o.System != "" || o.Item != "" || o.OutOf != 0 || o.Metadata != nil
+}
+
+// Apply uses the options on responses that were not read from a file. Those
+// that describe a file are refused.
+func (o Options) Apply(ctx context.Context, m *responses.Responses) (*responses.Responses, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	source := m.Provenance().Source
+	if !reflect.DeepEqual(o, Options{Items: o.Items, Missing: o.Missing, Name: o.Name, Join: o.Join}) || o.Missing == "apart" {
+		return nil, at(source, errors.New(`its layout is known; leave the options out, but for Items, Join and Missing: "failed"`))
+	}
+	return o.finish(ctx, source, m)
+}
+
+func (o Options) finish(ctx context.Context, source string, m *responses.Responses) (_ *responses.Responses, err error) {
+	if len(o.Items) > 0 {
+		if m, err = m.OnItems(o.Items); err != nil {
+			return nil, fmt.Errorf("%s: LoadOptions.Items: %w", source, err)
+		}
+	}
+	if o.Name != "" {
+		if m, err = m.Named(o.Name); err != nil {
+			return nil, fmt.Errorf("%s: LoadOptions.Name: %w", source, err)
+		}
+	}
+	if o.Missing == "failed" {
+		m = m.MissingAsFailed()
+	}
+	for _, path := range o.Join {
+		if m, err = join(ctx, m, path); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func join(ctx context.Context, m *responses.Responses, path string) (*responses.Responses, error) {
+	s, err := readSheet(ctx, path, "")
+	if err != nil {
+		return nil, err
+	}
+	metadata, err := s.keyed(Options{})
+	if err == nil {
+		m, err = m.Join(metadata, filepath.Base(path))
+	}
+	if err != nil {
+		return nil, at(path, err)
+	}
+	p := m.Provenance()
+	p.Files = append(p.Files, s.files...)
+	return m.WithProvenance(p).Noting(s.notes...), nil
+}

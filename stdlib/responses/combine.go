@@ -1,0 +1,181 @@
+package responses
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Combine stacks responses, matching systems and items by name. Where two have
+// a result for one system, item and run, the error wraps [ErrDuplicate], unless
+// asRuns is set: then a system's runs follow those it has in the parts before.
+// Metadata on which parts disagree becomes missing, with a note.
+func Combine(parts []*Responses, asRuns bool) (*Responses, error) {
+	if len(parts) == 0 {
+		return nil, errors.New("there is nothing to combine; give some responses")
+	}
+	b := NewBuilder()
+	for _, part := range parts {
+		if err := b.addAll(part, asRuns); err != nil {
+			return nil, err
+		}
+	}
+	m, err := b.Build(combinedProvenance(parts))
+	if err != nil {
+		return nil, err
+	}
+	systemNotes := m.systems.merge(table.Each(parts, (*Responses).SystemTable))
+	itemNotes := m.items.merge(table.Each(parts, (*Responses).ItemTable))
+	return m.Noting(append(systemNotes, itemNotes...)...), nil
+}
+
+func (b *Builder) addAll(m *Responses, asRuns bool) error {
+	items := table.Each(m.items.ids, b.Item)
+	for from, name := range m.systems.ids {
+		system, shift := b.System(name), 0
+		if earlier := b.runs[system]; asRuns && len(earlier) > 0 && len(m.runs[from]) > 0 {
+			shift = earlier[len(earlier)-1].number + 1 - m.runs[from][0].number
+		}
+		for _, r := range m.runs[from] {
+			for item := range r.status {
+				if err := b.Set(system, items[item], r.number+shift, r.cell(item)); errors.Is(err, ErrDuplicate) {
+					return fmt.Errorf("system %q on item %q is %w, the second time in %s", name, m.items.ids[item], ErrDuplicate, m.Label())
+				} else if err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func combinedProvenance(parts []*Responses) Provenance {
+	var p Provenance
+	var sources, credits []string
+	for _, part := range parts {
+		q := part.provenance
+		source := q.Source
+		if len(q.Selections) > 0 {
+			source += " (" + strings.Join(q.Selections, "; ") + ")"
+		}
+		sources, credits = appendNew(sources, source), appendNew(credits, q.Credit)
+		p.Files, p.Notes = appendNew(p.Files, q.Files...), appendNew(p.Notes, q.Notes...)
+		p.Simulated, p.Subset = p.Simulated || q.Simulated, p.Subset || q.Subset
+	}
+	p.Source, p.Credit = strings.Join(sources, " + "), strings.Join(credits, " ")
+	return p
+}
+
+// appendNew adds the values that are neither zero nor there already.
+func appendNew[T comparable](list []T, values ...T) []T {
+	var zero T
+	for _, value := range values {
+		if value != zero && !slices.Contains(list, value) {
+			list = append(list, value)
+		}
+	}
+	return list
+}
+
+// merge gives the axis the one value that the tables have for each id.
+func (a *axis) merge(tables []*table.Table) (notes []string) {
+	columns := table.Stack(tables...).Columns()
+	owners := table.Each(columns[0].Texts(), func(id string) int { return a.position[id] })
+	for i, column := range columns {
+		rows, disputed := slices.Repeat([]int{-1}, len(a.ids)), map[int]bool{}
+		for row, owner := range owners {
+			switch {
+			case column.Missing(row) || disputed[owner]:
+			case rows[owner] < 0:
+				rows[owner] = row
+			case !column.Same(row, column, rows[owner]):
+				rows[owner], disputed[owner] = -1, true
+			}
+		}
+		if columns[i] = column.Take(rows); len(disputed) > 0 {
+			notes = append(notes, fmt.Sprintf("The sources disagree on %q for %s, so it is missing there.", column.Name(), words.Count(len(disputed), a.noun)))
+		}
+	}
+	a.metadata = table.Of(columns...)
+	return notes
+}
+
+// OnItems returns the responses on a benchmark's full list of items, in its
+// order. Those that are new have not been run. An item that is not on the
+// list is an error.
+func (m *Responses) OnItems(ids []string) (*Responses, error) {
+	list := newAxis(table.Of(table.Texts(ItemColumn, ids)))
+	if len(list.position) < len(ids) || slices.Contains(ids, "") {
+		return nil, errors.New("the list of items has an empty or a repeated id; give each once")
+	}
+	for _, id := range m.items.ids {
+		if _, err := list.find(id); err != nil {
+			return nil, fmt.Errorf("the results do not fit the list of items, which has %w", err)
+		}
+	}
+	b := NewBuilder()
+	for _, id := range ids {
+		b.Item(id)
+	}
+	if err := b.addAll(m, false); err != nil {
+		return nil, err
+	}
+	changed := *m
+	changed.runs = b.runs
+	var err error
+	changed.items, _, err = list.join(m.items.metadata)
+	return &changed, err
+}
+
+// MissingAsFailed returns the responses with a failure for each harness error,
+// and one for each item that a system never ran.
+func (m *Responses) MissingAsFailed() *Responses {
+	changed := *m
+	changed.runs = make([][]run, len(m.runs))
+	all, neverRun, errored := table.Sequence(m.NumItems()), 0, 0
+	for system, old := range m.runs {
+		runs := table.Each(old, func(r run) run { return run{number: r.number, row: r.take(all)} })
+		if len(runs) == 0 {
+			runs = []run{{number: 1}}
+		}
+		for item := range all {
+			for i := range runs {
+				if runs[i].statusOf(item) == Errored {
+					runs[i].status[item] = Failed
+					errored++
+				}
+			}
+		}
+		changed.runs[system] = runs
+		for item := range all {
+			if math.IsNaN(changed.Mean(system, item)) {
+				runs[0].set(item, Outcome(false))
+				neverRun++
+			}
+		}
+	}
+	if neverRun+errored == 0 {
+		return m
+	}
+	return changed.Noting(fmt.Sprintf("%s of system and item never run and %s count as failed, as asked.",
+		words.Count(neverRun, "pair"), words.Count(errored, "harness error")))
+}
+
+// Named returns responses of one system with that system under another name.
+func (m *Responses) Named(system string) (*Responses, error) {
+	if m.NumSystems() != 1 || system == "" {
+		return nil, fmt.Errorf("%s cannot take the name %q; only one system can, and the name cannot be empty", words.Count(m.NumSystems(), "system"), system)
+	}
+	metadata, err := m.systems.metadata.With(table.Texts(SystemColumn, []string{system}))
+	if err != nil {
+		return nil, err
+	}
+	changed := *m
+	changed.systems = newAxis(metadata)
+	return &changed, nil
+}
