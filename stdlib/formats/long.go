@@ -27,6 +27,11 @@ type long struct {
 }
 
 func (s *sheet) long(system *table.Column, item, score table.Column, options Options) *long {
+	if s.stamp == nil && s.rest == nil && system != nil && s.endsInTotal(*system, item) {
+		s.notef("The last row (%s) was set aside as a summary of those above it.", s.place(s.Len()-1))
+		s.Table = s.Head(s.Len() - 1)
+		*system, score = system.Slice(0, s.Len()), score.Slice(0, s.Len())
+	}
 	l := &long{
 		sheet: s, item: &item, score: &score, runs: s.runs(options),
 		trials: s.trialsBeside(score), status: s.first("status"), cost: s.first(costNames...),
@@ -45,6 +50,13 @@ func (s *sheet) long(system *table.Column, item, score table.Column, options Opt
 		l.scale = scaleOf(options, score)
 	}
 	return l
+}
+
+// endsInTotal reports whether the last row has "Total" or the like for one id,
+// and nothing for the other.
+func (s *sheet) endsInTotal(system, item table.Column) bool {
+	last := s.Len() - 1
+	return last > 0 && (system.Missing(last) || item.Missing(last)) && isNamed(strings.TrimSuffix(system.Text(last)+item.Text(last), ":"), summaryNames)
 }
 
 // setupVaryingWithin returns the columns of agent and effort that tell apart

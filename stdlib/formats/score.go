@@ -22,16 +22,24 @@ var (
 type scale float64
 
 // scaleOf takes scores for percentages if a header says so, or if the largest
-// is exactly 100.
+// is exactly 100. Many scores of 1 or less beside it suggest a slip, or two
+// scales in one file.
 func scaleOf(options Options, columns ...table.Column) scale {
 	if options.OutOf != 0 {
 		return scale(options.OutOf)
 	}
-	top := 0.0
+	top, low, high := 0.0, 0, 0
 	for _, column := range columns {
-		top = max(top, largest(column))
+		for row := range column.Len() {
+			switch number, _ := plainNumberAt(&column, row); {
+			case number > 1:
+				top, high = max(top, number), high+1
+			case number > 0:
+				low++
+			}
+		}
 	}
-	if top == 100 || top > 1 && len(columns) == 1 && percentName.MatchString(columns[0].Name()) {
+	if top == 100 && low <= 1+high/10 || top > 1 && len(columns) == 1 && percentName.MatchString(columns[0].Name()) {
 		return 100
 	}
 	return 0

@@ -80,6 +80,7 @@ var tableReadings = map[string]reading{
 	"JSON wrapped":        one("r.json", `{"model": "a", "logs": [{"at": 1}], "rows": [{"item": "007", "score": 1}, {"item": "y", "score": 0}]}`, cleanCells),
 	"JSON columns":        one("r.json", `{"model": {"0": "a", "1": "a"}, "item": {"0": "007", "1": "y"}, "score": {"0": 1, "1": 0}}`, cleanCells),
 	"JSON arrays":         one("r.json", `{"model": ["a", "a"], "item": ["007", "y"], "score": [1, 0]}`, cleanCells),
+	"JSON verdict column": one("a.json", `{"instance_id": ["007", "y"], "resolved": [true, false]}`, cleanCells),
 	"JSON split":          one("r.json", `{"columns": ["model", "007", "y"], "index": [0], "data": [["a", 1, 0]]}`, cleanCells),
 	"JSON nested":         one("r.json", `{"a": {"007": 1, "y": 0}}`, cleanCells).with(formats.Options{Rows: "systems"}),
 	"JSON, which way":     one("r.json", `{"a": {"007": 1, "y": 0}}`, "error: LoadOptions.Rows"),
@@ -94,6 +95,9 @@ var tableReadings = map[string]reading{
 
 	"percentages":       one("a.csv", "item,pass@1\nx,100\ny,1\n", "a: x=1 y=0.01"),
 	"percent in header": one("a.csv", "item,Score (%)\nx,50\ny,1\n", "a: x=0.5 y=0.01"),
+	"a slip of 100":     one("a.csv", "item,score\nw,1\nx,1\ny,100\n", `error: line 4, column "score"`),
+	"a closing total":   one("r.csv", cleanCSV+"Total,,100\n", cleanCells),
+	"infinity":          one("a.json", `[{"item": "x", "score": Infinity}]`, "error: is not a score"),
 	"wide percentages":  one("r.csv", "system,size,x,y,z\na,405,100,50,0\nb,671,20,0,0\n", "a: x=1 y=0.5 z=0; b: x=0.2 y=0 z=0"),
 	"unknown scale":     one("r.csv", "system,x,y,z\na,7,5,0\nb,2,3,1\n", "error: LoadOptions.OutOf"),
 	"given scale":       one("r.csv", "system,x,y\na,5,1\n", "a: x=0.5 y=0.1").with(formats.Options{OutOf: 10}),

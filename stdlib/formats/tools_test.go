@@ -184,6 +184,7 @@ var toolReadings = map[string]reading{
 	"BFCL, unknown ids": {files: files{"m/BFCL_v3_live_score.json": bfcl + `{"id": "live_1-0-0"}`}, want: "error: LoadOptions.Items"},
 	"LiveCodeBench":     {files: files{"m/Scenario.codegeneration_2_0.2_eval_all.json": `[{"question_id": "007", "graded_list": [true, false]}]`}, want: "m: 007=1,0"},
 	"py-irt":            {files: files{"a.jsonl": `{"subject_id": "a", "responses": {"x": 1, "y": {"successes": 3, "trials": 5}}}`}, want: "a: x=1 y=3/5"},
+	"py-irt as a list":  {files: files{"a.json": `[{"subject_id": "a", "responses": {"x": 0}}]`}, want: "a: x=0"},
 	"py-irt, bad line":  {files: files{"a.jsonl": `{"subject_id": "a", "responses": {"x": 1}}` + "\n\n" + `{"subject_id": "b", "responses": {"x": 2}}`}, want: `error: a.jsonl: line 3: item "x": 2 is not`},
 	"two boards": {
 		files: files{"b.json": `{"leaderboards": [{"name": "p", "results": [{"folder": "a", "per_instance_details": {"x": {"resolved": true}}}]},

@@ -73,8 +73,11 @@ func lineAt(text string, offset int) int {
 	return 1 + strings.Count(text[:max(0, min(offset, len(text)))], "\n")
 }
 
-// screen refuses deep nesting, and turns the NaN and Infinity that Python
-// writes into null.
+// pythonWords are what Python writes for numbers that JSON lacks, with valid
+// stand-ins. Only NaN means that there is no value.
+var pythonWords = [][2]string{{"NaN", "null"}, {"Infinity", "1e999"}}
+
+// screen refuses deep nesting, and replaces [pythonWords].
 func screen(text string) (string, error) {
 	var mended bytes.Buffer
 	depth, copied := 0, 0
@@ -92,11 +95,11 @@ func screen(text string) (string, error) {
 			}
 		case '}', ']':
 			depth--
-		case 'N', 'I', '-':
-			for _, word := range [...]string{"NaN", "Infinity", "-Infinity"} {
-				if strings.HasPrefix(text[at:], word) {
-					mended.WriteString(text[copied:at] + "null")
-					copied = at + len(word)
+		case 'N', 'I':
+			for _, word := range pythonWords {
+				if strings.HasPrefix(text[at:], word[0]) {
+					mended.WriteString(text[copied:at] + word[1])
+					copied = at + len(word[0])
 					at = copied - 1
 					break
 				}

@@ -68,8 +68,17 @@ func (f *File) readWith(chosen format, r *results) error {
 	return chosen.read(f, r)
 }
 
-// each reads every top-level value, and gives an error its line.
+// each reads every top-level value, and gives an error its line. Lines may
+// have been saved as one list.
 func (f *File) each(read func(gjson.Result) error) error {
+	if len(f.Values) == 1 && f.root().IsArray() {
+		for i, record := range f.root().Array() {
+			if err := read(record); err != nil {
+				return fmt.Errorf("record %d: %w", i+1, err)
+			}
+		}
+		return nil
+	}
 	for _, value := range f.Values {
 		if err := read(value.Result); err != nil {
 			if len(f.Values) > 1 {

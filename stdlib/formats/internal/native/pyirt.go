@@ -17,7 +17,11 @@ type pyIRT struct{}
 func (pyIRT) String() string { return "py-irt lines" }
 
 func (pyIRT) recognises(f *File) bool {
-	return f.has("subject_id") && f.root().Get("responses").IsObject()
+	first := f.root()
+	if first.IsArray() {
+		first = jsonfile.First(first)
+	}
+	return first.Get("subject_id").Exists() && first.Get("responses").IsObject()
 }
 
 func (pyIRT) read(f *File, r *results) error {

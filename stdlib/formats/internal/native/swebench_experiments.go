@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -21,7 +22,9 @@ type sweBenchSubmission struct{}
 func (sweBenchSubmission) String() string { return "a SWE-bench submission" }
 
 func (sweBenchSubmission) recognises(f *File) bool {
-	return f.has() && f.root().Get("resolved").IsArray()
+	resolved := f.root().Get("resolved")
+	isColumn := resolved.Get("0").Exists() && resolved.Get("0").Type != gjson.String || f.has("instance_id")
+	return f.has() && resolved.IsArray() && !isColumn
 }
 
 func (sweBenchSubmission) read(f *File, r *results) error {
