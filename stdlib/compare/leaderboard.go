@@ -3,7 +3,9 @@ package compare
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/progress"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
@@ -45,19 +47,19 @@ func Rank(ctx context.Context, m *responses.Responses) (*Leaderboard, error) {
 		return nil, fmt.Errorf("%w: no system has a scored run; at least one is needed", responses.ErrTooFew)
 	}
 	board := &Leaderboard{m: m}
-	const label = "Comparing systems"
-	defer progress.Report(ctx, label, len(ranking), len(ranking))
 	for place, system := range ranking {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		progress.Report(ctx, label, place, len(ranking))
 		entry := Entry{System: names[system], Interval: stats.ScoreInterval(m.Attempted(system)), Rank: place + 1}
 		entry.Score, entry.Items = m.Score(system)
 		if place > 0 && responses.Tied(entry.Score, board.Entries[place-1].Score) {
 			entry.Rank = board.Entries[place-1].Rank
 		}
-		board.add(entry, newProfile(m, system))
+		board.Entries, board.profiles = append(board.Entries, entry), append(board.profiles, newProfile(m, system))
+	}
+	if err := board.testPairs(ctx); err != nil {
+		return nil, err
 	}
 	for place := range board.Entries {
 		if err := ctx.Err(); err != nil {
@@ -68,14 +70,25 @@ func Rank(ctx context.Context, m *responses.Responses) (*Leaderboard, error) {
 	return board, nil
 }
 
-func (b *Leaderboard) add(entry Entry, p profile) {
-	tests := make([]test, len(b.Entries))
-	for above, other := range b.profiles {
-		paired := pair(other, p)
-		tests[above] = test{p: paired.pValue(), difference: paired.difference()}
-		b.graded = b.graded || paired.graded != nil
+func (b *Leaderboard) testPairs(ctx context.Context) error {
+	const label = "Comparing systems"
+	defer progress.Report(ctx, label, len(b.Entries), len(b.Entries))
+	b.tests = make([][]test, len(b.Entries))
+	for below, p := range b.profiles {
+		progress.Report(ctx, label, below, len(b.Entries))
+		b.tests[below] = make([]test, below)
+		graded := make([]bool, below)
+		err := latent.Parallel(ctx, below, func(above int) error {
+			paired := pair(b.profiles[above], p)
+			b.tests[below][above], graded[above] = test{p: paired.pValue(), difference: paired.difference()}, paired.graded != nil
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		b.graded = b.graded || slices.Contains(graded, true)
 	}
-	b.Entries, b.profiles, b.tests = append(b.Entries, entry), append(b.profiles, p), append(b.tests, tests)
+	return nil
 }
 
 // boundRank counts the systems shown to be better and worse than one, with

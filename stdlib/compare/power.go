@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/assay-kernel/assay/stdlib/internal/linear"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -59,7 +60,7 @@ func Detect(m *responses.Responses, options PowerOptions) (*Power, error) {
 			byItem[i] += 2 * residual * residual / float64(len(leaders)-1) * float64(len(items)) / float64(len(items)-1)
 		}
 	}
-	variance := stats.Mean(byItem).Positive()
+	variance := linear.OfItems(byItem).Positive()
 	if responses.Tied(variance.Estimate, 0) {
 		return nil, fmt.Errorf("%w: the leaders' gaps are the same on every item, so their noise is unknown; add items or systems", responses.ErrTooFew)
 	}

@@ -1,6 +1,7 @@
 package describe_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -39,4 +40,23 @@ func TestASubsetContradictsNoPublishedScore(t *testing.T) {
 	if c.Published != 0 || len(c.Contradicted) != 0 {
 		t.Errorf("%+v", c)
 	}
+}
+
+func TestAnomalies(t *testing.T) {
+	text := "system,item,score,cluster,system.attempts,system.date\n"
+	for system, name := range []string{"a", "b", "c", "holed", "dead"} {
+		for item := range 200 {
+			passed := (item+system)%4 != 0 && name != "dead" && (name != "holed" || item >= 40)
+			text += fmt.Sprintf("%s,i%d,%t,repo%d,%d,2025-01-0%d\n", name, item, passed, item/40, 1+system%4/3, 1+system)
+		}
+	}
+	summary := describe.Summarise(fixture.CSV(t, text))
+	for asOf, stale := range map[string]bool{"": false, "2025-07-04": false, "2025-07-05": true} {
+		a := fixture.Must(summary.Anomalies(describe.Copies{}, asOf))
+		if fmt.Sprint(a.Broken(), a.Assisted) != "[holed dead] [holed]" || len(a.Holes) != 1 || a.Holes[0].Cluster != "repo0" || a.Stale != stale {
+			t.Errorf("as of %q: %+v", asOf, a)
+		}
+	}
+	_, err := summary.Anomalies(describe.Copies{}, "July")
+	fixture.Refused(t, err, "2026-10-01")
 }

@@ -41,11 +41,7 @@ func (s source) costed() []Point {
 	var points []Point
 	for _, e := range s.entries {
 		if cost := e.cost(); cost.Mean > 0 {
-			p := Point{System: e.name, Score: e.value, Cost: stats.Unknown(), setup: e.setup, score: e.score, cost: cost}
-			if p.Cost.Estimate = cost.Mean; cost.Items > 1 {
-				p.Cost = cost.Estimate().Positive()
-			}
-			points = append(points, p)
+			points = append(points, Point{System: e.name, Score: e.value, Cost: cost.Positive(), setup: e.setup, score: e.score, cost: cost})
 		}
 	}
 	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.Cost.Estimate, b.Cost.Estimate) })
@@ -122,7 +118,7 @@ func (f *Frontier) Report() *report.Report {
 			column.Numbers("redraws_on", rows, func(p Point) float64 { return p.Share }).As(table.Percent),
 		)}},
 		Warnings: slices.Clone(f.caveats),
-		Method:   fmt.Sprintf("Cost is the mean over items, in the data's own unit, with a t interval on the log scale. The last column is the share of %d redraws of the errors in which a system is on the frontier.", redraws),
+		Method:   fmt.Sprintf("Cost is the mean over items, in the data's own unit, with a t interval on the log scale, widened for skew. The last column is the share of %d redraws of the errors in which a system is on the frontier.", redraws),
 		Data:     f.data,
 	}
 	if n := len(f.entries) - len(f.Points); n > 0 {

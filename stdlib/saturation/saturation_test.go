@@ -32,3 +32,20 @@ func TestOneSystemIsTooFew(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestRetirementAndHistory(t *testing.T) {
+	r := fixture.Must(saturation.Measure(fixture.CSV(t, `system,system.date,always,nearly,few runs
+best,2025-03-01,5/5,5/5,2/2
+later,2025-06-01,5/5,4/5,2/2
+first,2024-01-01,1/5,0/5,0/2
+undated,,0/5,0/5,0/2
+`)))
+	if got := [...]int{r.SolvedByAll, r.Repeated, r.Retirable, r.Overlapping}; got != [...]int{2, 2, 1, 1} {
+		t.Errorf("got %v", got)
+	}
+	if records := fixture.Must(r.History()).Records; len(records) != 2 || records[0].System != "first" || records[1].System != "best" {
+		t.Errorf("records %v", records)
+	}
+	_, err := fixture.Must(saturation.Measure(fixture.CSV(t, "system,x\na,1\nb,0\n"))).History()
+	fixture.Refused(t, err, "system.date")
+}

@@ -22,13 +22,6 @@ func Rate(k, n int) Value {
 // Value returns the mean with its t interval.
 func (e Estimate) Value() Value { return Value{e.Mean, e.Interval()} }
 
-// Positive returns a mean of positive, skewed values, with the t interval
-// taken on the log scale.
-func (e Estimate) Positive() Value {
-	factor := math.Exp((e.Interval().High - e.Mean) / e.Mean)
-	return Value{e.Mean, Interval{e.Mean / factor, e.Mean * factor}}
-}
-
 // WeightedSum returns Σ w·v for independent values. Each end of its interval
 // adds in squares the terms' distances to their own ends (the method of
 // variance estimates recovery), and so keeps their skew.

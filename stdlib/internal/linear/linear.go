@@ -78,3 +78,16 @@ func (s Score) Variance() float64 { return floats.Dot(s.Loadings, s.Loadings) }
 func (s Score) Estimate() stats.Estimate {
 	return stats.Estimate{Mean: s.Mean, StdError: math.Sqrt(s.Variance()), DF: float64(s.Items - 1)}
 }
+
+// Positive returns a mean of positive values with the t interval on the log
+// scale. A long tail can need more at the top: the Cornish-Fisher term
+// (2t²+1)/6 times the mean's skewness.
+func (s Score) Positive() stats.Value {
+	e, skew := s.Estimate(), 0.0
+	for _, loading := range s.Loadings {
+		skew += math.Pow(loading/e.StdError, 3)
+	}
+	margin := e.Interval().High - s.Mean
+	t, factor := margin/e.StdError, math.Exp(margin/s.Mean)
+	return stats.Value{Estimate: s.Mean, Interval: stats.Interval{Low: s.Mean / factor, High: max(s.Mean*factor, s.Mean+margin+e.StdError*skew*(2*t*t+1)/6)}}
+}

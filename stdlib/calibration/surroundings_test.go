@@ -1,0 +1,146 @@
+package calibration
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/assay-kernel/assay/stdlib/agreement"
+	"github.com/assay-kernel/assay/stdlib/effects"
+	"github.com/assay-kernel/assay/stdlib/internal/fixture"
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
+)
+
+// crossed has three models under two agents and two efforts, none of which
+// matter unless effort is given a gain.
+func crossed(items, runs int, gain float64) design {
+	d := design{clusters: []int{items}, runs: runs, itemEffect: 1}
+	var models, agents, efforts []string
+	for system := range 12 {
+		d.abilities = append(d.abilities, 0.5*float64(system/4)+gain*float64(system%2))
+		models, agents, efforts = append(models, fmt.Sprint("m", system/4)), append(agents, fmt.Sprint("a", system/2%2)), append(efforts, []string{"low", "high"}[system%2])
+	}
+	d.systems = []table.Column{table.Texts("model", models), table.Texts("agent", agents), table.Texts("effort", efforts)}
+	return d
+}
+
+func TestEffects(t *testing.T) {
+	for name, size := range map[string][2]int{"300 items": {300, 1}, "89 items, 5 runs": {89, 5}} {
+		null, d := crossed(size[0], size[1], 0), crossed(size[0], size[1], 0.4)
+		gains := table.Each(table.Sequence(6), func(pair int) float64 { return d.score(2*pair+1) - d.score(2*pair) })
+		typical := math.Sqrt(stat.MomentAbout(2, gains, 0, nil))
+		study(t, name, func(random *rand.Rand, c *tally) {
+			r := fixture.Must(effects.Separate(null.draw(random)))
+			c.alarm("agent or effort matters", r.Agent.Matters || r.Effort.Matters)
+			c.cover("typical gap of 0", r.Effort.Gap.Interval, 0)
+			r = fixture.Must(effects.Separate(d.draw(random)))
+			c.cover("typical gap", r.Effort.Gap.Interval, typical)
+			c.cover("contrast", r.Contrasts[slices.IndexFunc(r.Contrasts, func(c effects.Contrast) bool { return c.Factor == "effort" })].Difference.Interval, stat.Mean(gains, nil))
+		})
+	}
+	study(t, "log-normal costs of 113 items", func(random *rand.Rand, c *tally) {
+		const sd = 0.8
+		b := responses.NewBuilder()
+		for cell := range 2 * 113 {
+			result := responses.Outcome(true)
+			result.Cost = math.Exp(sd * random.NormFloat64())
+			fixture.Must(0, b.Add(fmt.Sprint("s", cell%2), fmt.Sprint("i", cell/2), 1, result))
+		}
+		points := fixture.Must(fixture.Must(effects.Separate(fixture.Must(b.Build(responses.Provenance{})))).Frontier()).Points
+		c.cover("mean cost", points[slices.IndexFunc(points, func(p effects.Point) bool { return p.System == "s0" })].Cost.Interval, math.Exp(sd*sd/2))
+	})
+}
+
+func TestMergeGap(t *testing.T) {
+	// An item's ease shifts the chances of passing and of merging. By symmetry half
+	// the patches pass.
+	merges := func(ease float64) float64 { return latent.Logistic(ease + 0.3) }
+	accepted := design{abilities: []float64{0}}.expect(0, func(p float64) float64 { return p * merges(math.Log(p/(1-p))) })
+	for name, perItem := range map[string]int{"300 patches": 1, "300 patches for 60 items": 5} {
+		study(t, name, func(random *rand.Rand, c *tally) {
+			var items []int
+			var passed, merged []bool
+			for item := range 300 / perItem {
+				ease := difficultySD * random.NormFloat64()
+				for range perItem {
+					pass := random.Float64() < latent.Logistic(ease)
+					items, passed, merged = append(items, item), append(passed, pass), append(merged, pass && random.Float64() < merges(ease))
+				}
+			}
+			reviews := fixture.Must(agreement.ReadReviews(table.Of(table.Integers("item", items), table.Bools("passed", passed), table.Bools("merged", merged))))
+			reviews.HumanPatches, reviews.HumanMerged = 50, binomial(random, 50, 2*accepted) // so the scaled gap is 0
+			g := fixture.Must(agreement.Merge(reviews))
+			c.cover("gap", g.Gap.Interval, 0.5-accepted)
+			c.cover("scaled gap", g.Scaled.Interval, 0)
+			c.cover("rejected", g.Rejected.Interval, 1-2*accepted)
+		})
+	}
+}
+
+// A rater gives the true category with chance √κ, and otherwise draws one afresh,
+// which makes every coefficient κ on every scale.
+func TestRaters(t *testing.T) {
+	for _, s := range []struct {
+		rows, raters int
+		kappa        float64
+		scale        agreement.Scale
+	}{{60, 2, 0.4, agreement.Nominal}, {30, 2, 0.9, agreement.Nominal}, {60, 4, 0, agreement.Nominal}, {60, 2, 0.6, agreement.Ordinal}, {60, 3, 0.6, agreement.Interval}} {
+		study(t, fmt.Sprint(s), func(random *rand.Rand, c *tally) {
+			truth := table.Each(make([]int, s.rows), func(int) int { return random.IntN(4) })
+			columns := table.Each(table.Sequence(s.raters), func(rater int) table.Column {
+				return table.Integers(fmt.Sprint("r", rater), table.Each(truth, func(category int) int {
+					if random.Float64() < math.Sqrt(s.kappa) {
+						return category
+					}
+					return random.IntN(4)
+				}))
+			})
+			r := fixture.Must(agreement.Among(table.Of(columns...), nil, s.scale))
+			c.cover("Krippendorff", r.Krippendorff.Interval, s.kappa)
+			c.cover("Fleiss", r.Fleiss.Interval, s.kappa)
+			if s.raters == 2 {
+				c.cover("Cohen", r.Cohen.Interval, s.kappa)
+			}
+		})
+	}
+}
+
+func TestJudge(t *testing.T) {
+	study(t, "100 checked, 500 judged", func(random *rand.Rand, c *tally) {
+		const recall, specificity, truth = 0.9, 0.8, 0.3
+		right, rejected := binomial(random, 50, recall), binomial(random, 50, specificity)
+		j := fixture.Must(agreement.Validate(agreement.Verdicts{
+			TruePositives: right, FalseNegatives: 50 - right, TrueNegatives: rejected, FalsePositives: 50 - rejected,
+			Judged: 500, Accepted: binomial(random, 500, truth*recall+(1-truth)*(1-specificity)),
+		}))
+		c.cover("corrected score", j.Corrected.Interval, truth)
+	})
+}
+
+func TestBenchmarks(t *testing.T) {
+	for _, correlation := range []float64{0.7, 1} {
+		study(t, fmt.Sprintf("30 systems, abilities correlated %g", correlation), func(random *rand.Rand, c *tally) {
+			first, second := design{clusters: []int{100}, runs: 1}, design{clusters: []int{100}, runs: 1}
+			for range 30 {
+				ability := random.NormFloat64()
+				first.abilities = append(first.abilities, ability)
+				second.abilities = append(second.abilities, correlation*ability+math.Sqrt(1-correlation*correlation)*random.NormFloat64())
+			}
+			b := fixture.Must(agreement.Between(first.draw(random), second.draw(random), ""))
+			c.cover("corrected correlation", b.Corrected.Interval, min(1, 6/math.Pi*math.Asin(correlation/2)))
+			c.alarm("any system stands out", slices.ContainsFunc(b.Systems, func(p agreement.Pairing) bool { return p.StandsOut }))
+		})
+	}
+	study(t, "30 normal pairs", func(random *rand.Rand, c *tally) {
+		x := table.Each(make([]int, 30), func(int) float64 { return random.NormFloat64() })
+		y := table.Each(x, func(x float64) float64 { return 0.8*x + 0.6*random.NormFloat64() })
+		c.cover("rank correlation", stats.Spearman(x, y).Interval, 6/math.Pi*math.Asin(0.4))
+	})
+}

@@ -1,0 +1,56 @@
+package reliability_test
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"testing"
+
+	"github.com/assay-kernel/assay/stdlib/internal/fixture"
+	"github.com/assay-kernel/assay/stdlib/reliability"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+)
+
+// The expected values are from R's aov.
+func TestVarianceComponents(t *testing.T) {
+	want := fixture.Expected[struct {
+		ANOVA  map[string]float64
+		G, Phi float64
+	}](t, "testdata/variance_components.json")
+	v := fixture.Must(reliability.Estimate(fixture.File(t, "../compare/testdata/runs.csv"))).Variance()
+	for name, got := range map[string]float64{"system": v.System, "item": v.Item, "system_item": v.SystemItem, "residual": v.Run} {
+		fixture.Near(t, name, got, want.ANOVA[name], 1e-8)
+	}
+	fixture.Near(t, "G", v.G, want.G, 1e-8)
+	fixture.Near(t, "phi", v.Phi, want.Phi, 1e-8)
+	fixture.Near(t, "G of twice the items", v.Projected(2, 1), 2*want.G/(1+want.G), 1e-8)
+}
+
+// Each part is drawn with a known variance, in clusters of 2 and of 10 items.
+func TestClusterComponentsAreRecovered(t *testing.T) {
+	const systems, clusters, sd = 200, 300, 0.04
+	random, b := rand.New(rand.NewPCG(1, 2)), responses.NewBuilder()
+	draw := func(n int) []float64 {
+		return table.Each(make([]int, n), func(int) float64 { return sd * random.NormFloat64() })
+	}
+	var names []string
+	abilities := draw(systems)
+	for cluster, ease := range draw(clusters) {
+		luck := draw(systems)
+		for _, own := range draw(2 + 8*(cluster%2)) {
+			names = append(names, strconv.Itoa(cluster))
+			for s, noise := range draw(systems) {
+				fixture.Must(0, b.Add(strconv.Itoa(s), strconv.Itoa(len(names)), 1, responses.Score(0.5+abilities[s]+ease+own+luck[s]+noise)))
+			}
+		}
+	}
+	m := fixture.Must(b.Build(responses.Provenance{}))
+	m, _, err := m.JoinItems(table.Of(table.Texts("item", m.ItemIDs()), table.Texts("cluster", names)))
+	v := fixture.Must(reliability.Estimate(fixture.Must(m, err))).Variance()
+	// The tolerances are about three standard errors.
+	fixture.Near(t, "system", v.System/(sd*sd), 1, 0.3)
+	fixture.Near(t, "cluster", v.Cluster/(sd*sd), 1, 0.33)
+	fixture.Near(t, "item", v.Item/(sd*sd), 1, 0.11)
+	fixture.Near(t, "system x cluster", v.SystemCluster/(sd*sd), 1, 0.025)
+	fixture.Near(t, "system x item", v.SystemItem/(sd*sd), 1, 0.01)
+}
