@@ -14,10 +14,12 @@ import (
 )
 
 // leaked has three references and a system that gains on items before its cutoff.
+// Each of those has a later twin with the same luck, so the drop is that gain.
 func leaked(t *testing.T, gain float64) *responses.Responses {
 	t.Helper()
-	random, text := rand.New(rand.NewPCG(1, 2)), "system,item,score,system.cutoff,item.date\n"
+	text := "system,item,score,system.cutoff,item.date\n"
 	for item := range 60 {
+		random := rand.New(rand.NewPCG(1, uint64(item/2)))
 		ease, year := 0.5*random.Float64(), 2023+item%2
 		for system := range 3 {
 			text += fmt.Sprintf("old%d,i%d,%.3f,2020-01-01,%d-06-01\n", system, item, ease+0.1*random.Float64(), year)
@@ -56,6 +58,7 @@ func TestSectionsWithFurtherInputs(t *testing.T) {
 		{"comparisons", card.Pass, "A gap between leaders", plain, none},
 		{"contamination", card.NotAssessed, "item.date", plain, none},
 		{"contamination", card.Pass, "none is shown", leaked(t, 0), none},
+		{"contamination", card.Warn, "1 does better", leaked(t, 0.019), none},
 		{"contamination", card.Fail, "1 does better", leaked(t, 0.2), none},
 		{"defects", card.NotAssessed, "option Defects", plain, none},
 		{"defects", card.NotAssessed, "the same set", plain, audit(defects.Random, 500, 1)},

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/progress"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/table"
 )
 
 // Entry is one system's place on a leaderboard.
@@ -73,21 +74,25 @@ func Rank(ctx context.Context, m *responses.Responses) (*Leaderboard, error) {
 func (b *Leaderboard) testPairs(ctx context.Context) error {
 	const label = "Comparing systems"
 	defer progress.Report(ctx, label, len(b.Entries), len(b.Entries))
+	const rowsAtOnce = 32
 	b.tests = make([][]test, len(b.Entries))
-	for below, p := range b.profiles {
-		progress.Report(ctx, label, below, len(b.Entries))
-		b.tests[below] = make([]test, below)
-		graded := make([]bool, below)
-		err := latent.Parallel(ctx, below, func(above int) error {
-			paired := pair(b.profiles[above], p)
-			b.tests[below][above], graded[above] = test{p: paired.pValue(), difference: paired.difference()}, paired.graded != nil
+	graded := make([]bool, len(b.Entries))
+	for rows := range slices.Chunk(table.Sequence(len(b.Entries)), rowsAtOnce) {
+		progress.Report(ctx, label, rows[0], len(b.Entries))
+		err := latent.Parallel(ctx, len(rows), func(at int) error {
+			below := rows[at]
+			b.tests[below] = table.Each(b.profiles[:below], func(above profile) test {
+				paired := pair(above, b.profiles[below])
+				graded[below] = graded[below] || paired.graded != nil
+				return test{p: paired.pValue(), difference: paired.difference()}
+			})
 			return nil
 		})
 		if err != nil {
 			return err
 		}
-		b.graded = b.graded || slices.Contains(graded, true)
 	}
+	b.graded = slices.Contains(graded, true)
 	return nil
 }
 

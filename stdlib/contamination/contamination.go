@@ -183,6 +183,9 @@ func (r *Result) planCutoffs(dates table.Column, sorted []time.Time) (func(syste
 		r.references = slices.DeleteFunc(r.m.Ranking(), func(system int) bool {
 			return cutoffs.Missing(system) || cutoffs.Time(system).After(start) && !cutoffs.Time(system).Before(first)
 		})
+		if len(r.references) >= len(known) {
+			r.Untestable = fmt.Sprintf("it takes %d systems with an early cutoff to show how hard the items are, and another with a later one to test", fewestReferences)
+		}
 		r.skipped = len(slices.DeleteFunc(slices.Clone(sorted), func(t time.Time) bool { return t.After(start) }))
 	}
 	return func(system int) []split {

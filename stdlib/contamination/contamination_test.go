@@ -63,7 +63,7 @@ func TestWhatCannotBeTestedIsSaid(t *testing.T) {
 	for text, want := range map[string]string{
 		"system,item,score,system.date,item.date\na,x,1,2025-01-01,2023-01-01\n":   "predates every system",
 		"system,item,score,system.cutoff,item.date\na,x,1,2025-01-01,2023-01-01\n": "predates every known cutoff",
-		"system,item,score,system.cutoff,item.date\na,x,1,2020-01-01,2023-01-01\n": "no system has",
+		"system,item,score,system.cutoff,item.date\na,x,1,2020-01-01,2023-01-01\n": "2 systems with an early cutoff",
 	} {
 		finding := fixture.Must(contamination.Test(t.Context(), fixture.CSV(t, text), contamination.Options{})).Report().Finding
 		if !strings.Contains(finding, "cannot be tested") || !strings.Contains(finding, want) {
