@@ -49,6 +49,13 @@ func TestContamination(t *testing.T) {
 		c.alarm("any system flagged", len(r.Flagged(stats.Alpha)) > 0)
 		c.cover("drop", last.Drop.Interval, 0)
 	})
+	study(t, "public items", func(random *rand.Rand, c *tally) {
+		m := leaky(4, 200).draw(random)
+		public := table.Each(table.Sequence(200), func(item int) bool { return item < 100 })
+		m, _, err := m.JoinItems(table.Of(table.Texts("item", m.ItemIDs()), table.Bools("public", public)))
+		r := fixture.Must(contamination.Test(t.Context(), fixture.Must(m, err), contamination.Options{Public: "public"}))
+		c.alarm("any system flagged", len(r.Flagged(stats.Alpha)) > 0)
+	})
 	study(t, "a leak of 1.5 in log odds", func(random *rand.Rand, c *tally) {
 		d := leaky(10, 400)
 		d.leak = 1.5

@@ -86,8 +86,8 @@ func TestRanks(t *testing.T) {
 	}
 }
 
-// The truth is the same formula on 100,000 items, and the two systems of the
-// second design are that far apart.
+// The true noise comes from 100,000 items. Two more systems are then set apart by
+// the gap that it implies.
 func TestPower(t *testing.T) {
 	for name, d := range map[string]design{
 		"500 items":        {abilities: spread(6, 0.5, 0.5), clusters: []int{500}, runs: 1},

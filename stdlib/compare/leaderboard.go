@@ -3,13 +3,9 @@ package compare
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/assay-kernel/assay/stdlib/internal/latent"
-	"github.com/assay-kernel/assay/stdlib/progress"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
-	"github.com/assay-kernel/assay/stdlib/table"
 )
 
 // Entry is one system's place on a leaderboard.
@@ -69,31 +65,6 @@ func Rank(ctx context.Context, m *responses.Responses) (*Leaderboard, error) {
 		board.boundRank(place)
 	}
 	return board, nil
-}
-
-func (b *Leaderboard) testPairs(ctx context.Context) error {
-	const label = "Comparing systems"
-	defer progress.Report(ctx, label, len(b.Entries), len(b.Entries))
-	const rowsAtOnce = 32
-	b.tests = make([][]test, len(b.Entries))
-	graded := make([]bool, len(b.Entries))
-	for rows := range slices.Chunk(table.Sequence(len(b.Entries)), rowsAtOnce) {
-		progress.Report(ctx, label, rows[0], len(b.Entries))
-		err := latent.Parallel(ctx, len(rows), func(at int) error {
-			below := rows[at]
-			b.tests[below] = table.Each(b.profiles[:below], func(above profile) test {
-				paired := pair(above, b.profiles[below])
-				graded[below] = graded[below] || paired.graded != nil
-				return test{p: paired.pValue(), difference: paired.difference()}
-			})
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	b.graded = slices.Contains(graded, true)
-	return nil
 }
 
 // boundRank counts the systems shown to be better and worse than one, with

@@ -4,7 +4,6 @@ package compare
 import (
 	"math"
 	"math/bits"
-	"sync"
 
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
@@ -14,14 +13,12 @@ import (
 // is a pair of bit sets, which makes testing all pairs of systems cheap.
 type profile struct {
 	ran, passed []uint64
-	means       []float64        // nil unless some are fractions
-	all         func() []float64 // the means in any case
+	means       []float64 // nil unless some are fractions
 }
 
 func newProfile(m *responses.Responses, system int) profile {
 	means := m.Means(system)
 	p := profile{ran: make([]uint64, (len(means)+63)/64), passed: make([]uint64, (len(means)+63)/64)}
-	p.all = sync.OnceValue(func() []float64 { return m.Means(system) })
 	for item, mean := range means {
 		if math.IsNaN(mean) {
 			continue
@@ -30,7 +27,7 @@ func newProfile(m *responses.Responses, system int) profile {
 		if mean == 1 {
 			p.passed[item/64] |= 1 << (item % 64)
 		} else if mean != 0 {
-			p.means, p.all = means, func() []float64 { return means }
+			p.means = means
 		}
 	}
 	return p
@@ -75,39 +72,25 @@ func pair(a, b profile) pairing {
 		return p
 	}
 
-	return pairGraded(a.all(), b.all())
-}
-
-// pairGraded takes means that are NaN for an item not run. It is the inner loop
-// of all pairs, so it makes one pass and avoids branching on the results.
-func pairGraded(a, b []float64) pairing {
-	const rounding = 1e-12
-	var p pairing
-	var sum, squares float64
-	var fractions int
-	for item, x := range a {
-		d := x - b[item]
-		if math.IsNaN(d) {
+	_, values := differences(a, b)
+	whole := true
+	for _, value := range values {
+		switch {
+		case responses.Tied(value, 0):
 			continue
+		case value > 0:
+			p.ahead++
+		default:
+			p.behind++
 		}
-		p.items, p.ahead, p.behind = p.items+1, p.ahead+oneIf(d > rounding), p.behind+oneIf(d < -rounding)
-		fractions += oneIf(d*d > rounding*rounding) & oneIf(d*d < 1)
-		sum, squares = sum+d, squares+d*d
+		whole = whole && math.Abs(value) == 1
 	}
-	if n := float64(p.items); fractions > 0 {
-		p.graded = &stats.Estimate{Mean: sum / n, DF: n - 1}
-		if spread := squares - sum*sum/n; spread > rounding*squares {
-			p.graded.StdError = math.Sqrt(spread / (n * (n - 1)))
-		}
+	p.items = len(values)
+	if !whole {
+		estimate := stats.Mean(values)
+		p.graded = &estimate
 	}
 	return p
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 func (p pairing) difference() float64 {

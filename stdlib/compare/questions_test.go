@@ -47,6 +47,16 @@ func TestCochranAndAllPairs(t *testing.T) {
 	}
 }
 
+func TestAllPairsAgreeWithCompare(t *testing.T) {
+	m := fixture.Must(simulate.New(simulate.Options{Systems: 21, Items: 150, Runs: 3, Missing: 0.1})).Responses
+	columns := rank(t, m).AllPairs().Columns()
+	for row := range 21 * 20 / 2 {
+		want := systems(t, m, columns[0].Text(row), columns[1].Text(row))
+		fixture.Near(t, "difference", columns[2].Number(row), want.Difference, 1e-12)
+		relative(t, "p", columns[3].Number(row), want.PValue)
+	}
+}
+
 // The expected values are R's, by choose.
 func TestPassAtK(t *testing.T) {
 	want := fixture.Expected[struct {

@@ -139,7 +139,10 @@ func (v *Variance) Report() *report.Report {
 	}
 	sources = slices.DeleteFunc(sources, func(s source) bool { return math.IsNaN(s.variance) })
 	total := floats.Sum(table.Each(sources, func(s source) float64 { return s.variance }))
-	plans := [][2]float64{{1, 1}, {2, 1}, {4, 1}, {1, 2}, {1, 4}}
+	plans := [][2]float64{{1, 1}, {2, 1}, {4, 1}}
+	if !math.IsNaN(v.Run) {
+		plans = append(plans, [2]float64{1, 2}, [2]float64{1, 4})
+	}
 	forest := show.Forest{Title: "Where the variance of a result comes from", Caption: "Only the systems' share ranks them.", Axis: "Share of variance", Style: table.Percent, Simulated: v.m.Simulated()}
 	for i, s := range sources {
 		forest.Rows = append(forest.Rows, show.Row{Name: s.term, Marked: i == 0, Value: stats.Value{Estimate: s.variance / total, Interval: stats.Interval{High: s.variance / total}}})
@@ -165,8 +168,9 @@ func (v *Variance) Report() *report.Report {
 			)},
 		},
 		Warnings: append(v.m.Caveats(), "These are point estimates. The parts for systems and clusters are rough when there are few of them."),
-		Method:   "Analysis of variance on the items that all systems ran: systems crossed with items, items nested in clusters, runs in cells. Negative estimates count as 0.",
-		Data:     v.m.Label(),
+		Method: "Analysis of variance on the items that all systems ran: systems crossed with items, items nested in clusters, runs in cells. Negative estimates count as 0. " +
+			"G is like alpha, but also counts the draw of clusters.",
+		Data: v.m.Label(),
 	}
 }
 
@@ -174,7 +178,7 @@ func (v *Variance) finding(total float64) string {
 	if math.IsNaN(v.G) {
 		return "The systems do alike on every item, so there is no ranking whose variance could be split."
 	}
-	finding := fmt.Sprintf("Systems account for %s of the variance of a result, and items for %s. Twice the items would take reliability from %.3f to %.3f",
+	finding := fmt.Sprintf("Systems account for %s of the variance of a result, and items for %s. Twice the items would take the reliability G from %.3f to %.3f",
 		table.Percent.Format(v.System/total), table.Percent.Format((v.Item+orZero(v.Cluster))/total), v.G, v.Projected(2, 1))
 	if math.IsNaN(v.Run) {
 		return finding + "; what more runs would buy is unknown, as nothing was run twice."
