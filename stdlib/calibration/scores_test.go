@@ -53,8 +53,8 @@ func TestScoresAtTheEnds(t *testing.T) {
 			board := fixture.Must(compare.Rank(t.Context(), d.draw(random)))
 			tries := fixture.Must(board.PassAt(3)).Systems[0]
 			c.cover("score", board.Entries[0].Interval, d.score(0))
-			c.cover("pass@3", tries.Any.Interval, d.expect(0, func(p float64) float64 { return 1 - math.Pow(1-p, 3) }))
-			c.cover("pass^3", tries.All.Interval, d.expect(0, func(p float64) float64 { return math.Pow(p, 3) }))
+			c.cover("pass@3", tries.Any.Interval, d.expect(0, func(p float64) float64 { return 1 - (1-p)*(1-p)*(1-p) }))
+			c.cover("pass^3", tries.All.Interval, d.expect(0, func(p float64) float64 { return p * p * p }))
 		})
 	}
 }

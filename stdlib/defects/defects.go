@@ -91,7 +91,7 @@ func Estimate(a Audit) (*Result, error) {
 		return nil, err
 	}
 	for _, s := range r.strata {
-		if !(0 <= s.Broken && s.Broken <= s.Reviewed && s.Reviewed <= s.Items && s.Items > 0 && s.Items <= responses.MaxCells) {
+		if s.Broken < 0 || s.Broken > s.Reviewed || s.Reviewed > s.Items || s.Items < 1 || s.Items > responses.MaxCells {
 			return nil, fmt.Errorf("%d broken of %d reviewed of %d items cannot be; give Items, or the responses as Of, and counts with Broken ≤ Reviewed ≤ Items", s.Broken, s.Reviewed, s.Items)
 		}
 		r.Items, r.Reviewed, r.Broken = r.Items+s.Items, r.Reviewed+s.Reviewed, r.Broken+s.Broken

@@ -87,6 +87,10 @@ func (f *Frontier) frontier() []Point {
 	return slices.DeleteFunc(slices.Clone(f.Points), func(p Point) bool { return !p.OnFrontier })
 }
 
+func (f *Frontier) others() []Point {
+	return slices.DeleteFunc(slices.Clone(f.Points), func(p Point) bool { return p.OnFrontier })
+}
+
 // Report presents the frontier.
 func (f *Frontier) Report() *report.Report {
 	on := f.frontier()
@@ -98,7 +102,7 @@ func (f *Frontier) Report() *report.Report {
 	if len(on) > 1 {
 		finding = fmt.Sprintf("Of %s, %d scored best for their cost, from %s to %s.", words.Count(len(f.Points), "system"), len(on), say(cheapest), say(best))
 	}
-	rows := append(on, slices.DeleteFunc(slices.Clone(f.Points), func(p Point) bool { return p.OnFrontier })...)
+	rows := slices.Concat(on, f.others())
 	r := &report.Report{
 		Analysis: "frontier",
 		Finding:  finding,
@@ -163,7 +167,7 @@ func (f *Frontier) chart() *chart.Chart {
 		add("", chart.Line, chart.Muted, curve)
 	}
 	on := f.frontier()
-	add("Others", chart.Points, chart.Primary, slices.DeleteFunc(slices.Clone(f.Points), func(p Point) bool { return p.OnFrontier }))
+	add("Others", chart.Points, chart.Primary, f.others())
 	add("Best for their cost", chart.YRanges, chart.Highlight, on)
 	last := &c.Series[len(c.Series)-1]
 	last.Low, last.High = table.Each(on, func(p Point) float64 { return p.Score.Low }), table.Each(on, func(p Point) float64 { return p.Score.High })

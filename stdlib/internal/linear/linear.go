@@ -85,7 +85,8 @@ func (s Score) Estimate() stats.Estimate {
 func (s Score) Positive() stats.Value {
 	e, skew := s.Estimate(), 0.0
 	for _, loading := range s.Loadings {
-		skew += math.Pow(loading/e.StdError, 3)
+		z := loading / e.StdError
+		skew += z * z * z
 	}
 	margin := e.Interval().High - s.Mean
 	t, factor := margin/e.StdError, math.Exp(margin/s.Mean)
