@@ -170,7 +170,7 @@ func (r *Result) planCutoffs(dates table.Column, sorted []time.Time) (func(syste
 	}
 	cutoffs, err := need.Dates(r.m.SystemTable(), "cutoff", "the last day of each one's training data")
 	if err != nil {
-		return nil, fmt.Errorf("%w, or set the option Scan", err)
+		return nil, fmt.Errorf("%w; failing that, set the option Scan", err)
 	}
 	known := sortedTimes(cutoffs)
 	if !known[0].Before(last) {

@@ -22,7 +22,7 @@ func Metadata(metadata *table.Table, name, meaning string) (table.Column, error)
 
 // Remedy says how to add a column to the systems' or the items' table.
 func Remedy(metadata *table.Table, name string) string {
-	return fmt.Sprintf("add it to the file as %s.%s", metadata.Names()[0], name)
+	return fmt.Sprintf(`add it to the file as %s.%s, or with m.Join(LoadTable("%[1]ss.csv"))`, metadata.Names()[0], name)
 }
 
 // Filled returns a column if it is there and has some value.
