@@ -13,6 +13,7 @@ func init() {
 			"Chart":  (*stdlib_chart.Chart)(nil),
 			"Colour": (*stdlib_chart.Colour)(nil),
 			"Mark":   (*stdlib_chart.Mark)(nil),
+			"Of":     stdlib_chart.Of,
 			"Rule":   (*stdlib_chart.Rule)(nil),
 			"Series": (*stdlib_chart.Series)(nil),
 		}

@@ -9,15 +9,17 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/formats"] = func() map[string]any {
 		return map[string]any{
-			"Decode":     stdlib_formats.Decode,
-			"Options":    (*stdlib_formats.Options)(nil),
-			"Read":       stdlib_formats.Read,
-			"ReadFiles":  stdlib_formats.ReadFiles,
-			"ReadKeyed":  stdlib_formats.ReadKeyed,
-			"ReadTable":  stdlib_formats.ReadTable,
-			"Write":      stdlib_formats.Write,
-			"WriteTable": stdlib_formats.WriteTable,
-			"WriteWide":  stdlib_formats.WriteWide,
+			"Decode":         stdlib_formats.Decode,
+			"DecodeKeyed":    stdlib_formats.DecodeKeyed,
+			"NeedItemsError": (*stdlib_formats.NeedItemsError)(nil),
+			"Options":        (*stdlib_formats.Options)(nil),
+			"Read":           stdlib_formats.Read,
+			"ReadFiles":      stdlib_formats.ReadFiles,
+			"ReadKeyed":      stdlib_formats.ReadKeyed,
+			"ReadTable":      stdlib_formats.ReadTable,
+			"Write":          stdlib_formats.Write,
+			"WriteTable":     stdlib_formats.WriteTable,
+			"WriteWide":      stdlib_formats.WriteWide,
 		}
 	}
 }

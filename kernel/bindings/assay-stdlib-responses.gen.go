@@ -11,6 +11,7 @@ func init() {
 		return map[string]any{
 			"Builder":      (*stdlib_responses.Builder)(nil),
 			"Cell":         (*stdlib_responses.Cell)(nil),
+			"Combine":      stdlib_responses.Combine,
 			"Count":        stdlib_responses.Count,
 			"ErrDuplicate": &stdlib_responses.ErrDuplicate,
 			"ErrTooFew":    &stdlib_responses.ErrTooFew,

@@ -11,6 +11,7 @@ func init() {
 		return map[string]any{
 			"Bools":     stdlib_table.Bools,
 			"Column":    (*stdlib_table.Column)(nil),
+			"Concat":    stdlib_table.Concat,
 			"Encoded":   stdlib_table.Encoded,
 			"Integers":  stdlib_table.Integers,
 			"IsMissing": stdlib_table.IsMissing,
@@ -20,6 +21,7 @@ func init() {
 			"Of":        stdlib_table.Of,
 			"PEquals":   stdlib_table.PEquals,
 			"Sequence":  stdlib_table.Sequence,
+			"Stack":     stdlib_table.Stack,
 			"Style":     (*stdlib_table.Style)(nil),
 			"Table":     (*stdlib_table.Table)(nil),
 			"Texts":     stdlib_table.Texts,
