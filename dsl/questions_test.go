@@ -108,7 +108,7 @@ func TestEveryQuestionOnOddData(t *testing.T) {
 		if err := os.WriteFile("odd.csv", []byte(header+text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		sets[name] = e.Load("odd.csv")
+		sets[name] = e.Load("odd.csv", LoadOptions{Missing: "apart"})
 	}
 	garbled := regexp.MustCompile(`NaN|%!|Inf\b`)
 	for name, m := range sets {
