@@ -113,7 +113,7 @@ var builtinStatements = map[string]native{
 		in[0].Close()
 		return nil
 	},
-	"panic": func(in []reflect.Value) []reflect.Value { panic(in[0].Interface()) },
+	"panic": func(in []reflect.Value) []reflect.Value { panic(in[0].Interface()) }, //nolint:unparam // it is a native
 	"recover": func(in []reflect.Value) []reflect.Value {
 		value := in[0].Interface().(*machine.Frame).Recover()
 		return []reflect.Value{reflect.ValueOf(&value).Elem()}

@@ -16,6 +16,9 @@ import (
 //	return v, json.Unmarshal(data, &v)
 //	nodes[i].left = addNode() // which may move nodes
 
+// maxDelayed keeps a pasted table of data from taking quadratic time.
+const maxDelayed = 200
+
 // inCompilerOrder delays a block's reads until after the calls of their statement.
 func (e *emitter) inCompilerOrder(block *ssa.BasicBlock) []ssa.Instruction {
 	var ordered, delayed []ssa.Instruction
@@ -31,7 +34,7 @@ func (e *emitter) inCompilerOrder(block *ssa.BasicBlock) []ssa.Instruction {
 		case isMark(instruction) || canWait(instruction):
 			delayed = append(delayed, instruction)
 			continue
-		case happensInOrder(instruction):
+		case happensInOrder(instruction) && len(delayed) <= maxDelayed:
 			ordered, delayed = hoistOperands(ordered, delayed, instruction)
 		default:
 			ordered, delayed = append(ordered, delayed...), nil

@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,6 +33,8 @@ func BenchmarkLongSession(b *testing.B) {
 func BenchmarkCell(b *testing.B) {
 	for _, c := range []struct{ name, source string }{
 		{"trivial", "1 + 1"},
+		{"10k-numbers", "data := []float64{" + strings.Repeat("0.5, ", 10_000) + "}"},
+		{"2k-rows", "type row struct { name string; runs []int }; rows := []row{" + strings.Repeat(`{"a", []int{1, 2}}, `, 2_000) + "}"},
 		{"100k-sums", "sum := 0.0; for i := range 100_000 { sum += xs[i%len(xs)] }"},
 		{"100k-calls", "for i := range 100_000 { square(i) }"},
 		{"100k-appends", "var ys []int; for i := range 100_000 { ys = append(ys, i) }"},

@@ -172,7 +172,7 @@ func (r *rewriter) define(targets, values []ast.Expr) []ast.Stmt {
 	count := &ast.BasicLit{ValuePos: targets[0].Pos(), Kind: token.INT, Value: strconv.Itoa(r.count)}
 	return []ast.Stmt{
 		&ast.AssignStmt{Lhs: targets, TokPos: targets[0].Pos(), Tok: token.ASSIGN, Rhs: values},
-		&ast.ExprStmt{X: r.callHook("defined", r.unit.noteDefined, count)},
+		&ast.ExprStmt{X: r.callHook("defined", r.noteDefined, count)},
 	}
 }
 

@@ -48,7 +48,12 @@ func newLessons() *lessons {
 }
 
 // compile checks and lowers a cell and, if it can, keeps its declarations.
-func (s *Session) compile(name, source string, changed names) (*unit, error) {
+func (s *Session) compile(name, source string, changed names) (_ *unit, err error) {
+	defer func() {
+		if raised := recover(); raised != nil {
+			err = compileError([]string{fmt.Sprintf("%s: assay cannot check this cell, which is a bug in assay: %v", name, raised)})
+		}
+	}()
 	learnt := newLessons()
 	maps.Copy(learnt.changed, changed)
 	for {

@@ -55,7 +55,8 @@ func Reverse[S ~[]E, E any](s S) {
 func Replace[S ~[]E, E any](s S, i, j int, v ...E) S {
 	_ = s[i:j:len(s)]
 	// The copy allows for v being part of s.
-	edited := append(s[:i], Concat(v, s[j:])...)
+	edited := s[:i]
+	edited = append(edited, Concat(v, s[j:])...)
 	if len(edited) < len(s) {
 		clear(s[len(edited):])
 	}

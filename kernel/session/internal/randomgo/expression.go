@@ -29,7 +29,7 @@ func (w *writer) isNumber(typ string) bool {
 func (w *writer) literal(typ string) string {
 	switch {
 	case w.isNumber(typ) || typ == "string" || typ == "bool":
-		return fmt.Sprintf("choose[%s](true, %s, %s)", typ, w.constant(typ), w.constant(typ))
+		return fmt.Sprintf("[1]%s{%s}[0]", typ, w.constant(typ))
 	case typ == "any":
 		return "any(‹" + w.pick(w.valueTypes()...) + "›)"
 	case typ == "getter":
@@ -118,11 +118,11 @@ func (w *writer) expression(typ string) string {
 	w.depth++
 	defer func() { w.depth-- }()
 	places := w.places(typ, false)
-	if w.depth > 5 {
+	if w.depth > 4 {
 		places = slices.DeleteFunc(places, func(place string) bool { return strings.Contains(place, "‹") })
 	}
 	switch {
-	case w.depth <= 4 && w.IntN(2) == 0:
+	case w.depth <= 3 && w.IntN(2) == 0:
 		return w.fill(w.pick(w.operations(typ)...))
 	case len(places) > 0 && w.IntN(8) > 0:
 		return w.fill(w.pick(places...))
@@ -132,7 +132,10 @@ func (w *writer) expression(typ string) string {
 
 // operations lists patterns that yield typ, in which T stands for it.
 func (w *writer) operations(typ string) []string {
-	patterns := []string{"choose(‹bool›, ‹T›, ‹T›)", "new(box[T]).push(‹T›).last()"}
+	patterns := []string{"‹T›"}
+	if w.IntN(4) == 0 {
+		patterns = []string{"choose(‹bool›, ‹T›, ‹T›)", "new(box[T]).push(‹T›).last()"}
+	}
 	switch {
 	case strings.HasPrefix(typ, "float"):
 		patterns = append(patterns, "(‹T› + ‹T?›)", "(‹T?› - ‹T›)", "T(‹T› * ‹T?›)", "(‹T› / ‹T›)", "(-‹T›)", "max(‹T›, ‹T?›)",

@@ -26,7 +26,7 @@ func (w *writer) block() string {
 	w.nesting++
 	defer func() { w.nesting-- }()
 	var lines []string
-	for range w.IntN(4) {
+	for range w.IntN(3) + w.IntN(2) {
 		lines = append(lines, w.statement())
 	}
 	return strings.Join(lines, "\n")
@@ -57,8 +57,17 @@ func (w *writer) target(typ string) string {
 	return w.fill(w.pick(places...))
 }
 
-func (w *writer) assignment() string {
+// assignable picks a type for which there is a target, if it soon finds one.
+func (w *writer) assignable() string {
 	typ := w.anyType()
+	for try := 0; try < 20 && w.target(typ) == "_"; try++ {
+		typ = w.anyType()
+	}
+	return typ
+}
+
+func (w *writer) assignment() string {
+	typ := w.assignable()
 	return w.target(typ) + " = " + w.fill(w.hole(typ))
 }
 
@@ -72,7 +81,7 @@ func (w *writer) update() string {
 }
 
 func (w *writer) swap() string {
-	typ, other := w.anyType(), w.anyType()
+	typ, other := w.assignable(), w.assignable()
 	a, b := w.target(typ), w.target(typ)
 	if a != "_" && b != "_" && w.IntN(2) == 0 {
 		return fmt.Sprintf("%s, %s = %[2]s, %[1]s", a, b)
