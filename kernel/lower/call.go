@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"go/types"
 	"reflect"
 	"slices"
 
@@ -28,12 +29,17 @@ func (e *emitter) call(call *ssa.Call) {
 		e.callValue(outputs, function, e.operands(common.Args...))
 	}
 	// The cell may have been stopped, and even abandoned, during a compiled call.
-	if !isBuiltin && (callee == nil || !isLowered(callee) && !isArithmetic(callee)) {
+	if !isBuiltin && (callee == nil || !isLowered(callee) && mayOutlastCell(callee)) {
 		e.poll()
 	}
 }
 
-func isArithmetic(fn *ssa.Function) bool { return fn.Pkg != nil && fn.Pkg.Pkg.Path() == "math" }
+// mayOutlastCell is false for arithmetic, and for the stand-ins, which end their
+// own waits. So no interrupt comes between Lock and defer Unlock.
+func mayOutlastCell(compiled *ssa.Function) bool {
+	function := compiled.Object().(*types.Func)
+	return function.Pkg().Path() != "math" && standIns[function.FullName()] == nil
+}
 
 // prepare evaluates a call's function and arguments, for use now or later.
 func (e *emitter) prepare(call *ssa.CallCommon) (inputs []operand, operation native) {
