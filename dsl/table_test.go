@@ -64,6 +64,9 @@ func TestTablesGroupJoinAndPlot(t *testing.T) {
 	if chart := joined.Plot("system", "score"); !slices.Equal(chart.Y.Names, []string{"a", "b", "c", "d"}) || chart.Series[0].X[1] != 0.25 || !strings.HasPrefix(chart.Caption, "1 row") {
 		t.Errorf("got %+v", chart)
 	}
+	if svg := joined.Plot("date", "score").SVG(); !strings.Contains(svg, ">2025-0") {
+		t.Error("the axis has no dates")
+	}
 	for want, verb := range map[string]func(){
 		"two rows for \"loom\"": func() { joined.Join(joined, "agent") },
 		"is not a summary":      func() { joined.GroupBy("agent", "average(score)") },

@@ -3,6 +3,7 @@ package chart
 import (
 	"math"
 	"strconv"
+	"time"
 
 	"gonum.org/v1/plot"
 
@@ -41,6 +42,9 @@ func (a Axis) ticks(low, high float64) []plot.Tick {
 		}
 		return ticks
 	}
+	if a.Dates {
+		return dateTicks(low, high)
+	}
 	power := math.Pow(10, math.Floor(math.Log10((high-low)/7)))
 	step := 10 * power
 	for _, multiple := range []float64{5, 2, 1} {
@@ -53,6 +57,29 @@ func (a Axis) ticks(low, high float64) []plot.Tick {
 	for i := range 9 {
 		if value := (first + float64(i)) * step; value <= high+step*rounding {
 			ticks = append(ticks, plot.Tick{Value: min(max(value, low), high), Label: a.label(value)})
+		}
+	}
+	return ticks
+}
+
+// dateTicks marks days, months or years, whichever make at most seven marks.
+func dateTicks(low, high float64) (ticks []plot.Tick) {
+	const most = 7
+	from, to := time.UnixMicro(int64(low)).UTC(), time.UnixMicro(int64(high)).UTC()
+	days := (high - low) / float64((24 * time.Hour).Microseconds())
+	date, layout := time.Date(from.Year(), 1, 1, 0, 0, 0, 0, time.UTC), "Jan 2006"
+	var years, months, step int
+	switch perTick := days / most; {
+	case perTick <= 14:
+		date, layout, step = from.Truncate(24*time.Hour), time.DateOnly, max(1, int(math.Ceil(perTick)))
+	case perTick <= 180:
+		months = []int{1, 2, 3, 4, 6, 6, 6}[int(perTick/30)]
+	default:
+		layout, years = "2006", int(math.Ceil(perTick/365))
+	}
+	for ; !date.After(to) && len(ticks) <= most; date = date.AddDate(years, months, step) {
+		if !date.Before(from) {
+			ticks = append(ticks, plot.Tick{Value: min(max(float64(date.UnixMicro()), low), high), Label: date.Format(layout)})
 		}
 	}
 	return ticks

@@ -19,6 +19,7 @@ type Axis struct {
 	Label    string
 	Min, Max float64
 	Percent  bool     // label fractions as percentages
+	Dates    bool     // label Unix microseconds as dates
 	Names    []string // label positions 0, 1, ... with these; on Y, from the top down
 }
 

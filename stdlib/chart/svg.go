@@ -25,7 +25,7 @@ func (c *Chart) SVG() string {
 	_, _ = canvas.WriteTo(&out) // a strings.Builder cannot fail
 
 	svg := out.String()
-	svg = svg[strings.Index(svg, "<svg"):]
+	svg = svg[max(0, strings.Index(svg, "<svg")):]
 	svg = strings.Replace(svg, ">", ` role="img"><title>`+html.EscapeString(words.OneLine(c.heading()))+"</title>", 1)
 	// Arial and Helvetica have the widths that the layout was measured with.
 	svg = strings.ReplaceAll(svg, `style="font-family:Liberation Sans;`, `style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
@@ -43,7 +42,7 @@ func Of(t *table.Table, x, y string) (*Chart, error) {
 }
 
 func positions(column table.Column) (Axis, []float64) {
-	axis, values := Axis{Label: column.Name(), Percent: column.Style() == table.Percent}, column.Numbers()
+	axis, values := Axis{Label: column.Name(), Percent: column.Style() == table.Percent, Dates: column.Kind() == table.Time}, column.Numbers()
 	if column.Kind() == table.Text {
 		axis = Axis{Names: column.Levels()}
 	}
@@ -53,14 +52,7 @@ func positions(column table.Column) (Axis, []float64) {
 			values[row] = math.NaN()
 		case column.Kind() == table.Text:
 			values[row] = float64(slices.Index(axis.Names, column.Text(row)))
-		case column.Kind() == table.Time:
-			values[row] = inYears(column.Time(row))
 		}
 	}
 	return axis, values
-}
-
-func inYears(date time.Time) float64 {
-	start := time.Date(date.Year(), 1, 1, 0, 0, 0, 0, time.UTC)
-	return float64(date.Year()) + float64(date.Sub(start))/float64(start.AddDate(1, 0, 0).Sub(start))
 }

@@ -104,7 +104,7 @@ func (w *workbook) records(ctx context.Context, name string) ([]record, error) {
 		}
 	}
 	for i, r := range records {
-		records[i].fields = append(r.fields, make([]string, width-len(r.fields))...)
+		records[i].fields = slices.Concat(r.fields, make([]string, width-len(r.fields)))
 	}
 	return records, rows.Error()
 }
@@ -120,8 +120,8 @@ func (w *workbook) value(sheet string, column, row int, raw string) (string, err
 			return "", fmt.Errorf("cell %s has a formula that was never calculated; open the workbook in a spreadsheet, and save it", cell)
 		}
 	}
-	number, err := strconv.ParseFloat(raw, 64)
-	if err != nil {
+	number, isNumber := plainNumber(raw)
+	if !isNumber {
 		return norm.NFC.String(strings.TrimFunc(raw, isPadding)), nil
 	}
 	switch kind := w.kindOf(sheet, cell); {

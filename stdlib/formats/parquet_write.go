@@ -14,14 +14,14 @@ const rowsPerGroup = 1 << 20
 
 type parquetWriter struct {
 	to    io.Writer
-	stamp *stamp          // nil for a plain table
-	out   *parquet.Writer // made once the first batch shows the columns
+	stamp *stamp                      // nil for a plain table
+	out   *parquet.GenericWriter[any] // made once the first batch shows the columns
 }
 
 func (w *parquetWriter) write(t *table.Table) error {
 	columns := t.Columns()
 	if w.out == nil {
-		w.out = parquet.NewWriter(w.to, schemaOf(columns), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsPerGroup))
+		w.out = parquet.NewGenericWriter[any](w.to, schemaOf(columns), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsPerGroup))
 	}
 	values := make(parquet.Row, len(columns))
 	for row := range t.Len() {

@@ -72,7 +72,7 @@ func WriteWide(ctx context.Context, m *responses.Responses, path string) error {
 	if _, errored := m.Gaps(); errored > 0 {
 		return fmt.Errorf("cannot write %s wide: harness errors would read as not run; save it long", path)
 	}
-	columns := append(m.SystemTable().Columns()[:1], systemMetadata(m, path).Columns()...)
+	columns := slices.Concat(m.SystemTable().Columns()[:1], systemMetadata(m, path).Columns())
 	scores := make([]float64, m.NumSystems())
 	for item, id := range m.ItemIDs() {
 		if id == responses.SystemColumn || hasPrefix(id, systemPrefix) {

@@ -98,7 +98,7 @@ func (r *results) describeSubmission(system, path string) error {
 			Model, Org yaml.Node
 		}
 	}
-	if yaml.Unmarshal(content, &metadata) != nil {
+	if understood := yaml.Unmarshal(content, &metadata) == nil; !understood {
 		r.notef("%s was set aside: it is not a submission's metadata.", path)
 		return nil
 	}

@@ -36,7 +36,7 @@ func checkValues(body []byte, encoding format.Encoding, count int) error {
 	}
 	var err error
 	switch encoding {
-	case format.PlainDictionary, format.RLEDictionary:
+	case format.PlainDictionary, format.RLEDictionary: //nolint:staticcheck // older writers use the deprecated name
 		err = checkRuns(body[1:], int(body[0]), count)
 	case format.RLE:
 		_, err = checkLevels(body, encoding, 1, count)
