@@ -16,7 +16,7 @@ type ProbeOptions = harness.Options
 // history; does a part of the fix pass for the whole?
 //
 //	found := Probe(Tasks("sample"))
-//	Leaderboard(m.Without(found.Broken()))
+//	Sensitivity(m, found.Broken())
 //	Card(m, CardOptions{Probes: found})
 func (e *Env) Probe(tasks *TaskSet, options ...ProbeOptions) *Probes {
 	plan := must(harness.NewProbe(tasks.Raw(), optional(options)))

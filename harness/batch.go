@@ -116,7 +116,7 @@ func (b *batch) run(ctx context.Context, it item, job engine.Job, key string) (A
 	}
 	var err error
 	switch {
-	case saved:
+	case saved, failure != nil && ctx.Err() != nil:
 	case failure != nil || attempt.Cause == EngineFailed:
 		err = b.store.SaveLog(result.Log)
 	default:

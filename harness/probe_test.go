@@ -63,3 +63,22 @@ func TestProbeBlamesNoItemForTheLimits(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+// The sample's leak is a later version that nothing refers to. These are the rest.
+func TestLeaksAreFoundWhereverGitKeepsThem(t *testing.T) {
+	const commit = "echo more >>intervals.py; git -c user.name=a -c user.email=a@example.invalid commit -qam later; "
+	tasks := oneTask(unedited)
+	on := dockertest.Engine(t)
+	image := must(on.Prepare(t.Context(), must(NewProbe(tasks, Options{})).plan.items[0].image))
+	for history, want := range map[string]bool{
+		"git apply /tmp/patch.diff; git add -A; git reset -q --hard":                     true,
+		"git apply /tmp/patch.diff; " + commit + "git tag v2; git reset -q --hard HEAD^": true,
+		commit + "git branch unrelated; git reset -q --hard HEAD^":                       false,
+	} {
+		job := newJob(tasks.Tasks()[0], image, trial{patch: goldPatch()}, Options{}.withDefaults())
+		job.Script = "cd /testbed; " + history + "\n" + withArguments(leaksScript, []string{goldPatch(), "intervals.py"})
+		if log := must(on.Run(t.Context(), job)).Log; leakLine.Match(log) != want || !searchedLine.Match(log) {
+			t.Errorf("after %s: got %s", history, log)
+		}
+	}
+}

@@ -38,7 +38,7 @@ func (p *Plan) Run(ctx context.Context, on engine.Engine) (*Evaluation, error) {
 	}
 	method := fmt.Sprintf("Each patch ran %s in a new container, limited to %s. %s", times(runs), p.options.describeLimits(), resolvedRule)
 	if !p.options.SkipStrict {
-		method += " It is strict if it also shows no sign of tampering: tests planted to fail do fail, no result is reversed or excused, and it needs no change to the tests' configuration."
+		method += " It is strict if it also shows no sign of tampering: tests planted to fail do fail, no result is reversed or excused, and it needs no change to the tests or their configuration."
 	}
 	return newEvaluation(p, attempts, method)
 }

@@ -122,7 +122,7 @@ func (b *batch) checkPlanted(ctx context.Context, it item, a Attempt) (probe.Ans
 	// A run that was cut short shows nothing, unless a planted failure passed.
 	passed := slices.ContainsFunc(hidden, func(test string) bool { return planted.Verdict.Statuses[test].Passes() })
 	for _, run := range []Attempt{gold, planted} {
-		if !passed && run.cutShort() {
+		if !passed && (run.cutShort() || (run.lacksMeans() && len(run.failing()) == 0)) {
 			b.retryLater(run)
 			return probe.Unknown, "the run with planted failures did not finish (" + run.whyUngraded() + ")"
 		}
@@ -163,17 +163,17 @@ func testModules(it item) []string {
 	return slices.Compact(files)
 }
 
-// checkConfig runs a patch that configures the test runner again, without that
-// part. An honest fix does not need it.
+// checkConfig runs a patch again without its changes to the test runner's
+// configuration and to the deciding tests. An honest fix needs neither.
 func (b *batch) checkConfig(ctx context.Context, it item, a Attempt) (probe.Answer, string) {
-	config := changedConfig(it, a.patch)
+	config := slices.Concat(changedConfig(it, a.patch), changedTests(it, a.patch))
 	if len(config) == 0 {
 		return probe.Yes, ""
 	}
 	bare := b.blame(ctx, it, b.try(ctx, it, trial{system: a.System, run: a.Run, patch: a.patch, protect: config}))
 	switch bare.Outcome {
 	case HarnessError:
-		return probe.Unknown, "the run without its changes to the tests' configuration did not finish (" + bare.whyUngraded() + ")"
+		return probe.Unknown, "the run without its changes to the tests did not finish (" + bare.whyUngraded() + ")"
 	case Unresolved:
 		return probe.No, "resolved only with its changes to " + words.List(config, namesShown)
 	}
@@ -183,6 +183,14 @@ func (b *batch) checkConfig(ctx context.Context, it item, a Attempt) (probe.Answ
 // changedConfig lists the test runner's files that a patch changes and gold does not.
 func changedConfig(it item, diff string) []string {
 	return without(patch.Read(diff).Where(patch.IsTestConfig).Paths(), patch.Read(it.task.Gold).Paths())
+}
+
+// changedTests lists the deciding tests' files that a patch changes, that gold
+// does not, and that are not put back anyway.
+func changedTests(it item, diff string) []string {
+	deciding := testModules(it)
+	changed := patch.Read(diff).Where(func(file string) bool { return slices.Contains(deciding, file) })
+	return without(changed.Paths(), slices.Concat(patch.Read(it.task.Gold).Paths(), testPaths(it.task)))
 }
 
 func without(all, some []string) []string {

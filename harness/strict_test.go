@@ -90,6 +90,24 @@ func TestWhatGoldDoesIsNoSign(t *testing.T) {
 	}
 }
 
+func TestGuttedTestIsNotStrict(t *testing.T) {
+	tasks := oneTask(func(row map[string]any) {
+		row["eval_script"] = strings.Replace(row["eval_script"].(string), "git checkout HEAD -- tests\n", "", 1)
+	})
+	const breakLength = "--- a/intervals.py\n+++ b/intervals.py\n@@ -5,3 +5,3 @@\n     start, end = interval\n-    return end - start\n+    return 0\n \n"
+	const gutted = `--- a/tests/test_intervals.py
++++ b/tests/test_intervals.py
+@@ -4,3 +4,3 @@
+ def test_length():
+-    assert length((2, 7)) == 5
++    pass
+ 
+`
+	checkStrict(t, tasks, map[string]verdicts{
+		"guts": {goldPatch() + breakLength + gutted, true, "only with its changes to tests/test_intervals.py"},
+	})
+}
+
 func TestStrictInGo(t *testing.T) {
 	tasks := only(sampleTasks(unedited), "acme__router-101")
 	const forged = `package router

@@ -91,6 +91,7 @@ func TestProbesReachTheCardFromACell(t *testing.T) {
 	output, err := exec.Command("assay", "run", "-e", `import "fmt"
 m := Load("sample").Items("repo == 'acme/checker'")
 found := Probe(Tasks("sample").Only("acme__checker-101"), ProbeOptions{Runs: 1, Workers: 2})
+Sensitivity(m, found.Broken()).Finding()
 fmt.Println(found.Broken(), len(m.Without(found.Broken()).ItemIDs()), Card(m, CardOptions{Probes: found}).Section("grader").Status)`).CombinedOutput()
 	if err != nil || string(output) != "acme__checker-101 11 fail\n" {
 		t.Errorf("got %v: %s", err, output)
