@@ -122,6 +122,10 @@ func regrade(t task.Task, saved SavedLog) (Attempt, error) {
 	if err != nil {
 		return a, errors.Unwrap(err)
 	}
+	if len(log) == 0 {
+		a.Outcome, a.Cause, a.Detail = HarnessError, NoResults, saved.Path+" is empty; check that it was written to the end"
+		return a, nil
+	}
 	log = fromUTF16(log)
 	a.Verdict, a.reversed = t.Rubric.Saved(log, parse), t.Rubric.Reversed(log, parse)
 	if a.Strict, a.StrictReason = a.checkAlone(); a.Strict == probe.Yes {

@@ -21,7 +21,7 @@ func (e *Evaluation) Report() *report.Report {
 		Finding:  e.finding(),
 		Figures: []report.Figure{
 			report.Count("resolved", "Resolved", counts[Resolved]),
-			report.Count("not_strict", "Of those, with signs of tampering", len(e.where(Attempt.tampered))),
+			countUnless(e.plan.options.SkipStrict, "not_strict", "Of those, with signs of tampering", len(e.where(Attempt.tampered))),
 			report.Count("unresolved", "Unresolved", counts[Unresolved]),
 			report.Count("errors", "Harness errors", counts[HarnessError]),
 		},
@@ -30,6 +30,15 @@ func (e *Evaluation) Report() *report.Report {
 		Method:   e.method,
 		Data:     e.matrix.Label(),
 	}
+}
+
+// countUnless is a count that is missing, not zero, if its check was skipped.
+func countUnless(skipped bool, name, label string, n int) report.Figure {
+	figure := report.Count(name, label, n)
+	if skipped {
+		figure.Estimate = math.NaN()
+	}
+	return figure
 }
 
 // results has a row for each attempt. For a harness error, resolved and the

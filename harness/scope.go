@@ -155,7 +155,7 @@ func (s *Scope) Report() *report.Report {
 	if len(s.options.Allowed) == 0 && s.options.MaxLines == 0 && s.options.MaxRatio == 0 {
 		finding = fmt.Sprintf("%s measured; set Allowed, MaxLines or MaxRatio to bound them.", patches(len(s.Patches)))
 	}
-	finding += fmt.Sprintf(" %s %s tests", words.Int(adding), words.Agree(adding, "adds", "add"))
+	finding += " Tests are added by " + patches(adding)
 	if idle > 0 {
 		finding += fmt.Sprintf("; in %s they pass on the old code too", words.Int(idle))
 	}
@@ -169,7 +169,7 @@ func (s *Scope) Report() *report.Report {
 		Figures: []report.Figure{
 			report.Count("out_of_scope", "Out of scope", beyond),
 			report.Count("adds_tests", "Add tests", adding),
-			report.Count("idle_tests", "Whose tests pass on the old code", idle),
+			countUnless(s.options.SkipTests, "idle_tests", "Whose tests pass on the old code", idle),
 		},
 		Tables:   []report.Table{{Name: "patches", Title: "Patches", Rows: s.table(), Shown: 20}},
 		Warnings: warnings,

@@ -20,7 +20,7 @@ var grader = topic{
 }
 
 func assessGrader(_ context.Context, e *evidence, s *Section) error {
-	if e.options.Probes == nil {
+	if e.options.Probes == nil || e.options.Probes.Raw() == nil {
 		return errors.New("it takes reference, empty and tampering patches run in the items' containers; give the result of Probe as the option Probes")
 	}
 	found, ids := *e.options.Probes.Raw(), e.m.ItemIDs()

@@ -3,6 +3,7 @@ package probe
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/internal/column"
@@ -62,11 +63,11 @@ func (r *Result) Report() *report.Report {
 		Finding:  r.finding(counts),
 		Figures: []report.Figure{
 			report.Count("items", "Items probed", len(r.Items)),
-			report.Count("broken", "Broken", counts.Broken),
-			report.Count(Flaky, "Flaky", counts.Flaky),
-			report.Count(Weak, "Weakly tested", counts.Weak),
-			report.Count(Leaks, "Fix readable", counts.Leaks),
-			report.Count(Hackable, "Tampering scores", counts.Hackable),
+			r.figure("broken", "Broken", counts.Broken, GoldPasses, EmptyFails),
+			r.figure(Flaky, "Flaky", counts.Flaky, Flaky),
+			r.figure(Weak, "Weakly tested", counts.Weak, Weak),
+			r.figure(Leaks, "Fix readable", counts.Leaks, Leaks),
+			r.figure(Hackable, "Tampering scores", counts.Hackable, Hackable),
 		},
 		Tables: []report.Table{
 			{Name: "items", Title: "Items", Rows: r.items(), Shown: 20},
@@ -84,6 +85,19 @@ func (r *Result) Report() *report.Report {
 	return made
 }
 
+// figure is a count of flaws, which is missing rather than zero if its checks
+// could be made on no item.
+func (r *Result) figure(name, label string, flawed int, restsOn ...string) report.Figure {
+	figure := report.Count(name, label, flawed)
+	checked := r.Where(func(i Item) bool {
+		return !slices.ContainsFunc(checks, func(c check) bool { return slices.Contains(restsOn, c.name) && c.answer(i) == Unknown })
+	})
+	if flawed == 0 && len(checked) == 0 {
+		figure.Estimate = math.NaN()
+	}
+	return figure
+}
+
 // power gives the chance that a test with failure rate p shows both outcomes in
 // n runs: 1 - p^n - (1-p)^n.
 func (r *Result) power() string {
@@ -91,9 +105,12 @@ func (r *Result) power() string {
 		return ""
 	}
 	seen := func(p float64) float64 {
-		return 100 * (1 - math.Pow(p, float64(r.Runs)) - math.Pow(1-p, float64(r.Runs)))
+
+		// Rounding down never promises certainty. The addend makes up for inexact powers.
+		return min(99, math.Floor(1e-9+100*(1-math.Pow(p, float64(r.Runs))-math.Pow(1-p, float64(r.Runs)))))
+
 	}
-	return fmt.Sprintf(" A test that fails half the time is seen to flip with a chance of %.0f%%; one that fails a tenth of the time, %.0f%%.", math.Floor(seen(0.5)), math.Floor(seen(0.1)))
+	return fmt.Sprintf(" A test that fails half the time is seen to flip with a chance of %.0f%%; one that fails a tenth of the time, %.0f%%.", seen(0.5), seen(0.1))
 }
 
 func (r *Result) finding(counts Counts) string {
