@@ -109,11 +109,11 @@ var builtinStatements = map[string]native{
 		in[0].Clear()
 		return nil
 	},
-	"close": func(in []reflect.Value) []reflect.Value {
+	"close": func(in []reflect.Value) []reflect.Value { //nolint:unparam // every native has this signature
 		in[0].Close()
 		return nil
 	},
-	"panic": func(in []reflect.Value) []reflect.Value { panic(in[0].Interface()) }, //nolint:unparam // it is a native
+	"panic": func(in []reflect.Value) []reflect.Value { panic(in[0].Interface()) },
 	"recover": func(in []reflect.Value) []reflect.Value {
 		value := in[0].Interface().(*machine.Frame).Recover()
 		return []reflect.Value{reflect.ValueOf(&value).Elem()}
