@@ -151,6 +151,7 @@ var toolReadings = map[string]reading{
 	"renamed":               {files: files{"s.json": `{"x": false}`}, options: formats.Options{Name: "new"}, want: "new: x=0"},
 	"settings beside a CSV": {files: files{"config.json": `{"debug": true}`, "a.csv": "item,score\nx,0\n"}, want: "a: x=0", note: "config.json"},
 	"OpenHands":             {files: files{"s/instance_results/b.json": `{"x": {"resolved": true, "cost": 1.5}, "y": {"resolved": null, "cost": null}}`}, want: "s: x=1$1.5 y=0", note: "no verdict"},
+	"a cost as text":        {files: files{"s.json": `{"x": {"resolved": false, "cost": "1.5"}}`}, want: "s: x=0$1.5"},
 	"two benchmarks": {
 		files: files{"s/instance_results/a.json": `{"x": {"resolved": true}}`, "s/instance_results/b.json": `{"y": {"resolved": true}}`}, want: "error: LoadOptions.Part",
 	},

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // aider is the .aider.results.json in each exercise's folder. A second try
@@ -25,7 +26,7 @@ func (aider) read(f *File, r *results) (err error) {
 	if r.Score != "" && r.Score != "first" && r.Score != "last" {
 		return fmt.Errorf(`LoadOptions.Score is %q; for Aider it must be "first" or "last"`, r.Score)
 	}
-	item, run := cmp.Or(f.root().Get("testcase").Str, filepath.Base(f.folder(1))), 2
+	item, run := cmp.Or(strings.TrimSpace(f.root().Get("testcase").Str), filepath.Base(f.folder(1))), 2
 	if match := polyglotFolder.FindStringSubmatch(cmp.Or(f.root().Get("testdir").Str, f.folder(1))); match != nil {
 		item, run = match[1]+"/"+item, 5
 		r.items.set(item, "language", match[1])
@@ -56,7 +57,7 @@ func (aider) read(f *File, r *results) (err error) {
 		return err
 	}
 	// Aider writes 0 for a model whose prices it does not know.
-	if cost := f.root().Get("cost"); cost.Num != 0 {
+	if cost := f.root().Get("cost"); cost.Float() != 0 {
 		cell = withCost(cell, cost)
 	}
 	return r.add(system, item, cell)

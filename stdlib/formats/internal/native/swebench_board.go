@@ -88,7 +88,7 @@ func boardEntries(root gjson.Result, chosen string) ([]gjson.Result, error) {
 
 // addOutcomes reads {item: {"resolved": verdict, "cost": amount}}.
 func (r *results) addOutcomes(system string, outcomes gjson.Result) error {
-	free := !slices.ContainsFunc(outcomes.Get("@values.#.cost").Array(), func(cost gjson.Result) bool { return cost.Num != 0 })
+	free := !slices.ContainsFunc(outcomes.Get("@values.#.cost").Array(), func(cost gjson.Result) bool { return cost.Float() != 0 })
 	for item, outcome := range outcomes.ForEach {
 		cell, err := r.verdict(item.Str, outcome.Get("resolved"))
 		if err != nil {

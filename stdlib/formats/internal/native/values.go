@@ -20,7 +20,7 @@ func texts(array gjson.Result) []string { return table.Each(array.Array(), jsonf
 
 // joined makes a name of the parts that are known.
 func joined(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "/")
+	return strings.Join(slices.DeleteFunc(table.Each(parts, strings.TrimSpace), func(part string) bool { return part == "" }), "/")
 }
 
 // score reads true, false, a score from 0 to 1, or null for not run.
@@ -38,8 +38,8 @@ func score(item string, value gjson.Result) (responses.Cell, error) {
 }
 
 func withCost(cell responses.Cell, cost gjson.Result) responses.Cell {
-	if cost.Type == gjson.Number {
-		cell.Cost = cost.Num
+	if amount, err := strconv.ParseFloat(jsonfile.Text(cost), 64); err == nil || cost.Type == gjson.Number {
+		cell.Cost = amount
 	}
 	return cell
 }
