@@ -15,6 +15,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/irt"
 	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
@@ -76,6 +77,9 @@ func FindDependence(ctx context.Context, fit *irt.Result, options irt.Simulation
 	}
 	d := &Dependence{Copies: len(copies), fit: f}
 	pairs := d.collect()
+	if pairs == 0 {
+		return nil, fmt.Errorf("%w: local dependence needs two items that at least 3 systems share; run more systems on the same items", responses.ErrTooFew)
+	}
 	d.LargeByChance = float64(pairs) * stat.Mean(table.Each(copies, func(s summary) float64 { return s.large }), nil)
 	d.judge(table.Each(copies, func(s summary) float64 { return s.clearest }))
 	return d, nil

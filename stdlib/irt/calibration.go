@@ -40,6 +40,7 @@ type storedCalibration struct {
 	Lowest         float64      `json:"lowest_ability"`
 	Highest        float64      `json:"highest_ability"`
 	RunCorrelation *float64     `json:"run_correlation"`
+	PartialCredit  bool         `json:"partial_credit"`
 	Items          []storedItem `json:"items"`
 	NeverSolved    []string     `json:"never_solved"`
 	AlwaysSolved   []string     `json:"always_solved"`
@@ -64,7 +65,8 @@ func (r *Result) Calibration() *Calibration {
 	stored := storedCalibration{
 		Format: calibrationFormat, Analysis: calibrationKind, Model: r.Options.Model, Data: source.Label(), Simulated: source.Simulated(),
 		Systems: len(r.Systems), Converged: r.Converged, AbilitySD: r.unit(), Lowest: lowest, Highest: highest,
-		NeverSolved: append([]string{}, r.NeverSolved...), AlwaysSolved: append([]string{}, r.AlwaysSolved...),
+		PartialCredit: r.fit.Matrix.PartialCredit,
+		NeverSolved:   append([]string{}, r.NeverSolved...), AlwaysSolved: append([]string{}, r.AlwaysSolved...),
 	}
 	if correlation := r.RunCorrelation; !math.IsNaN(correlation) {
 		stored.RunCorrelation = &correlation

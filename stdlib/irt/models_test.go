@@ -160,3 +160,12 @@ func TestFurtherAnalysesSayWhatTheyNeed(t *testing.T) {
 }
 
 func errorOf[T any](_ T, err error) error { return err }
+
+func TestPartialCreditDoesNotBorrowTheWeightOfRuns(t *testing.T) {
+	options := simulate.Options{Systems: 40, Items: 80, Runs: 4}
+	calibration := fit(t, simulated(t, options).Responses, irt.Options{}).Calibration()
+	runs := must(calibration.Place(simulated(t, options).Responses))
+	options.Averaged = true
+	averaged := must(calibration.Place(simulated(t, options).Responses))
+	near(t, "ratio of errors", averaged.Systems[20].Ability.StdError/runs.Systems[20].Ability.StdError, 2, 0.2)
+}

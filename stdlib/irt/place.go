@@ -43,8 +43,9 @@ type Placed struct {
 // Place scores systems from any of the calibrated items, whose curves stay fixed.
 func (c *Calibration) Place(m *responses.Responses) (*Placement, error) {
 	p := &Placement{calibration: &c.stored, matrix: latent.ReadAll(m)}
-	// A calibration on single runs cannot say what further runs add.
-	p.matrix.Correlation = *cmp.Or(c.stored.RunCorrelation, new(1.0))
+	if p.matrix.Correlation = 1; p.weighsRuns() {
+		p.matrix.Correlation = *c.stored.RunCorrelation
+	}
 	bank := p.match()
 	for s, name := range m.SystemIDs() {
 		if placed := p.place(bank, s); placed.Items > 0 {
@@ -60,6 +61,11 @@ func (c *Calibration) Place(m *responses.Responses) (*Placement, error) {
 	}
 	slices.SortStableFunc(p.Systems, func(a, b Placed) int { return cmp.Compare(b.Ability.Value, a.Ability.Value) })
 	return p, nil
+}
+
+// weighsRuns reports whether the calibration can say what these scores are worth.
+func (p *Placement) weighsRuns() bool {
+	return p.calibration.RunCorrelation != nil && p.calibration.PartialCredit == p.matrix.PartialCredit
 }
 
 // banked is an item of the calibration, and its column in the new responses or -1.
@@ -219,8 +225,8 @@ func (p *Placement) warnings() []string {
 	if len(p.Unplaced) > 0 {
 		warn("No ability is given for %s, with no score on a calibrated item.", words.List(p.Unplaced, 3))
 	}
-	if c.RunCorrelation == nil && p.matrix.Repeated() {
-		warn("The calibration had single runs, so the runs on an item count as one here, and the intervals are on the wide side.")
+	if !p.weighsRuns() && p.matrix.Repeated() {
+		warn("The calibration had no runs or partial credit like these, so each item counts as one pass or failure, and the intervals are on the wide side.")
 	}
 	return warnings
 }

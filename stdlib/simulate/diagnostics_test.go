@@ -1,6 +1,7 @@
 package simulate_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/dimensions"
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/irt"
+	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/simulate"
 	"github.com/assay-kernel/assay/stdlib/table"
 )
@@ -76,6 +78,9 @@ func TestCalibrationOfDIF(t *testing.T) {
 			}
 		}
 		dif, err := fit.DIF(t.Context(), column)
+		if r.add("too few", errors.Is(err, responses.ErrTooFew)); errors.Is(err, responses.ErrTooFew) {
+			return nil
+		}
 		if err == nil {
 			r.add("alarm", len(dif.ItemIDs()) > 0)
 			r.addFlags(b, dif.ItemIDs())

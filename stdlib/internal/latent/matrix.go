@@ -22,11 +22,15 @@ type Matrix struct {
 	Trials []uint8
 	// Correlation is that between two trials of one cell, given the model.
 	Correlation float64
+	// PartialCredit says that the trials are nominal; see ReadAll.
+	PartialCredit bool
 }
 
-func newMatrix(systems, items []int) *Matrix {
-	cells := len(systems) * len(items)
-	return &Matrix{Systems: systems, Items: items, Score: make([]float32, cells), Trials: make([]uint8, cells)}
+// blank returns a matrix like m with no cell observed.
+func (m *Matrix) blank() *Matrix {
+	blank, cells := *m, len(m.Systems)*len(m.Items)
+	blank.Score, blank.Trials = make([]float32, cells), make([]uint8, cells)
+	return &blank
 }
 
 // Size returns the numbers of systems and items.
@@ -132,7 +136,8 @@ func (m *Matrix) subset(rows, columns []int) *Matrix {
 
 // gather copies cells, from rows and columns in rising order, to the given space.
 func (m *Matrix) gather(rows, columns []int, scores []float32, trials []uint8) *Matrix {
-	sub := &Matrix{m.Source, pick(m.Systems, rows), pick(m.Items, columns), scores, trials, m.Correlation}
+	sub := *m
+	sub.Systems, sub.Items, sub.Score, sub.Trials = pick(m.Systems, rows), pick(m.Items, columns), scores, trials
 	for to, from := range rows {
 		scores, trials := m.Row(from)
 		subScores, subTrials := sub.Row(to)
@@ -140,7 +145,7 @@ func (m *Matrix) gather(rows, columns []int, scores []float32, trials []uint8) *
 			subScores[k], subTrials[k] = scores[i], trials[i]
 		}
 	}
-	return sub
+	return &sub
 }
 
 func pick[T any](values []T, positions []int) []T {

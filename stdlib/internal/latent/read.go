@@ -34,8 +34,7 @@ func Read(source *responses.Responses, need Need) (*Matrix, error) {
 
 // ReadAll returns all the responses as a matrix.
 func ReadAll(source *responses.Responses) *Matrix {
-	m := newMatrix(table.Sequence(source.NumSystems()), table.Sequence(source.NumItems()))
-	m.Source = source
+	m := (&Matrix{Source: source, Systems: table.Sequence(source.NumSystems()), Items: table.Sequence(source.NumItems())}).blank()
 	var partialCredit atomic.Bool
 	split(len(m.Systems), 4*len(m.Items)).each(func(from, to int) {
 		for s := from; s < to; s++ {
@@ -52,7 +51,7 @@ func ReadAll(source *responses.Responses) *Matrix {
 	})
 	// Partial credit varies like the mean of many correlated trials. Estimating
 	// their correlation then measures how much a score is worth.
-	if partialCredit.Load() {
+	if m.PartialCredit = partialCredit.Load(); m.PartialCredit {
 		for cell, n := range m.Trials {
 			m.Trials[cell] = min(n, 1) * manyTrials
 		}

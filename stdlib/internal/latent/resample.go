@@ -27,8 +27,7 @@ func (m *Matrix) DealFolds(seed uint64) []uint8 {
 
 // Without returns the matrix with the cells of one fold unobserved.
 func (m *Matrix) Without(foldOf []uint8, fold int) *Matrix {
-	rest := newMatrix(m.Systems, m.Items)
-	rest.Source, rest.Correlation = m.Source, m.Correlation
+	rest := m.blank()
 	for cell, own := range foldOf {
 		if int(own) != fold {
 			rest.Score[cell], rest.Trials[cell] = m.Score[cell], m.Trials[cell]
@@ -40,8 +39,7 @@ func (m *Matrix) Without(foldOf []uint8, fold int) *Matrix {
 // Shuffled returns the matrix with each item's cells dealt anew among the systems.
 func (m *Matrix) Shuffled(random *rand.Rand) *Matrix {
 	systems, items := m.Size()
-	shuffled := newMatrix(m.Systems, m.Items)
-	shuffled.Source, shuffled.Correlation = m.Source, m.Correlation
+	shuffled := m.blank()
 	for i := range items {
 		for to, from := range random.Perm(systems) {
 			shuffled.Score[to*items+i], shuffled.Trials[to*items+i] = m.Score[from*items+i], m.Trials[from*items+i]
