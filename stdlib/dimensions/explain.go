@@ -8,6 +8,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
@@ -57,6 +61,7 @@ func Explain(ctx context.Context, fit *irt.Result, seed uint64) (*Explanation, e
 	const label = "Testing the items' metadata"
 	f := fit.Latent()
 	e, r := &Explanation{fit: f}, residualsOf(f)
+	r.detrend(f.Abilities)
 	columns := f.Matrix.Source.ItemTable().Take(f.Matrix.Items).Columns()[1:]
 	defer progress.Report(ctx, label, len(columns), len(columns))
 	var groupings []latent.Grouping
@@ -88,6 +93,23 @@ func Explain(ctx context.Context, fit *irt.Result, seed uint64) (*Explanation, e
 	slices.SortStableFunc(e.Strengths, func(a, b Strength) int { return cmp.Compare(math.Abs(b.Z), math.Abs(a.Z)) })
 	e.Strengths = e.Strengths[:min(mostStrengths, len(e.Strengths))]
 	return e, nil
+}
+
+// detrend takes from each item's residuals what its own curve could have fitted.
+// The prior leaves that in, so a column that tracks discrimination would stand out.
+func (r residuals) detrend(abilities []latent.Normal) {
+	_, items := r.value.Dims()
+	means := table.Each(abilities, func(a latent.Normal) float64 { return a.Mean })
+	for i := range items {
+		value, variance := mat.Col(nil, i, r.value), mat.Col(nil, i, r.variance)
+		centred := slices.Clone(means)
+		floats.AddConst(-stat.Mean(means, variance), centred)
+		lever := floats.MulTo(make([]float64, len(means)), variance, centred)
+		level, slope := floats.Sum(value)/floats.Sum(variance), floats.Dot(value, centred)/max(floats.Dot(lever, centred), 1e-9)
+		floats.AddScaled(value, -level, variance)
+		floats.AddScaled(value, -slope, lever)
+		r.value.SetCol(i, value)
+	}
 }
 
 // likeItems cuts the items that have a group into runs of like pass rate. Shuffling
