@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/atomicfile"
+	"github.com/assay-kernel/assay/stdlib/cache"
 	"github.com/assay-kernel/assay/stdlib/responses"
 )
 
@@ -46,11 +47,10 @@ func (p pin) read(ctx context.Context) ([]byte, error) {
 // fetch returns the path of a checked copy in the cache. The cache is laid out
 // like a mirror, so that it can be carried to a machine with no network.
 func (p pin) fetch(ctx context.Context) (string, error) {
-	folder, err := cacheFolder()
+	cached, err := cache.Path("files", filepath.FromSlash(p.location()))
 	if err != nil {
 		return "", err
 	}
-	cached := filepath.Join(folder, "files", filepath.FromSlash(p.location()))
 	if p.isAt(cached) {
 		return cached, nil
 	}
@@ -69,17 +69,6 @@ func (p pin) fetch(ctx context.Context) (string, error) {
 func (p pin) isAt(path string) bool {
 	content, err := os.ReadFile(path)
 	return err == nil && p.matches(content)
-}
-
-func cacheFolder() (string, error) {
-	if folder := os.Getenv("ASSAY_CACHE"); folder != "" {
-		return folder, nil
-	}
-	folder, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("no folder for downloads (%w); set ASSAY_CACHE to one", err)
-	}
-	return filepath.Join(folder, "assay"), nil
 }
 
 // obtain gets the file from a folder or a URL, and checks it.

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+
+	"github.com/assay-kernel/assay/stdlib/cache"
 )
 
 const labProgram = "jupyter-lab"
@@ -45,15 +47,7 @@ func findLauncher(log io.Writer) (launcher, error) {
 // micromambaLauncher keeps an environment in the cache, since micromamba has
 // no throwaway ones.
 func micromambaLauncher(log io.Writer) (launcher, error) {
-	cache := os.Getenv("ASSAY_CACHE")
-	if cache == "" {
-		userCache, err := os.UserCacheDir()
-		if err != nil {
-			return launcher{}, fmt.Errorf("%w; set ASSAY_CACHE", err)
-		}
-		cache = filepath.Join(userCache, "assay")
-	}
-	prefix, err := filepath.Abs(filepath.Join(cache, "jupyterlab"))
+	prefix, err := cache.Path("jupyterlab")
 	if err != nil {
 		return launcher{}, err
 	}

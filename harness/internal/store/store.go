@@ -19,6 +19,7 @@ import (
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/stdlib/atomicfile"
+	"github.com/assay-kernel/assay/stdlib/cache"
 )
 
 const format = "v1"
@@ -26,18 +27,9 @@ const format = "v1"
 // Store is the harness's part of the cache. Several processes may share it.
 type Store struct{ folder string }
 
-// Open returns the store under ASSAY_CACHE, or else in the user's cache.
+// Open returns the store in the cache.
 func Open() (Store, error) {
-	cache := os.Getenv("ASSAY_CACHE")
-	if cache == "" {
-		user, err := os.UserCacheDir()
-		if err != nil {
-			return Store{}, fmt.Errorf("no folder for results (%w); set ASSAY_CACHE to one", err)
-		}
-		cache = filepath.Join(user, "assay")
-	}
-	// A notebook may change its working folder while it still holds the paths of logs.
-	folder, err := filepath.Abs(filepath.Join(cache, "harness", format))
+	folder, err := cache.Path("harness", format)
 	return Store{folder}, err
 }
 
