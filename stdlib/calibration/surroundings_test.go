@@ -31,6 +31,16 @@ func crossed(items, runs int, gain float64) design {
 	return d
 }
 
+// coverBest takes the true gains of high effort over low, for each model and agent.
+func coverBest(c *tally, name string, r *effects.Result, gains []float64) {
+	luck := r.Gain.Estimate
+	for i, best := range r.Best {
+		luck -= map[string]float64{"high": 0.5, "low": -0.5}[best.Effort] * gains[i] / float64(len(gains))
+	}
+	c.cover("gain of the best level, "+name, r.Gain.Interval, stat.Mean(gains, nil)/2)
+	c.cover("its luck, "+name, r.Luck.Interval, luck)
+}
+
 func TestEffects(t *testing.T) {
 	for name, size := range map[string][2]int{"300 items": {300, 1}, "89 items, 5 runs": {89, 5}} {
 		null, d := crossed(size[0], size[1], 0), crossed(size[0], size[1], 0.4)
@@ -40,8 +50,10 @@ func TestEffects(t *testing.T) {
 			r := fixture.Must(effects.Separate(null.draw(random)))
 			c.alarm("agent or effort matters", r.Agent.Matters || r.Effort.Matters)
 			c.cover("typical gap of 0", r.Effort.Gap.Interval, 0)
+			coverBest(c, "tied levels", r, make([]float64, len(gains)))
 			r = fixture.Must(effects.Separate(d.draw(random)))
 			c.cover("typical gap", r.Effort.Gap.Interval, typical)
+			coverBest(c, "unequal levels", r, gains)
 			c.cover("contrast", r.Contrasts[slices.IndexFunc(r.Contrasts, func(c effects.Contrast) bool { return c.Factor == "effort" })].Difference.Interval, stat.Mean(gains, nil))
 		})
 	}

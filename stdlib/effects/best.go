@@ -2,10 +2,13 @@ package effects
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/assay-kernel/assay/stdlib/internal/linear"
+	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
 )
 
@@ -20,20 +23,43 @@ type BestEffort struct {
 	Luck                 float64 // by how much the best-looking level is expected to overstate itself
 }
 
-// bestOf finds the luck by redrawing the errors around the observed scores. It
-// falls short when the levels are truly tied, as those scores are not.
-func bestOf(group []cell) BestEffort {
-	scores := scoresOf(group)
-	means := table.Each(scores, func(s linear.Score) float64 { return s.Mean })
-	top := group[floats.MaxIdx(means)]
-	b := BestEffort{Model: top.setup[model], Agent: top.setup[agent], Effort: top.setup[effort], Levels: len(group), Score: top.score.Mean}
-	b.Gain = b.Score - linear.Average(scores).Mean
-	centred := linear.Centre(scores) // luck that all levels share favours none
+// findBest finds the luck by redrawing the errors around the observed scores. It
+// falls short when the levels are truly tied, as those scores are not. But no
+// level's luck exceeds the largest error among its model's levels, tied or not,
+// so that bounds the luck from above and the true gain from below.
+func (r *Result) findBest(groups [][]cell) {
+	r.Gain, r.Luck = stats.Unknown(), stats.Unknown()
+	if len(groups) == 0 {
+		return
+	}
+	var centred, tops []linear.Score // luck that all levels share favours none
+	for _, group := range groups {
+		levels := linear.Centre(scoresOf(group))
+		best := floats.MaxIdx(table.Each(group, func(c cell) float64 { return c.score.Mean }))
+		at := group[best].setup
+		r.Best = append(r.Best, BestEffort{Model: at[model], Agent: at[agent], Effort: at[effort], Levels: len(group), Score: group[best].score.Mean, Gain: levels[best].Mean})
+		centred, tops = append(centred, levels...), append(tops, levels[best])
+	}
+	means, weight := table.Each(centred, func(s linear.Score) float64 { return s.Mean }), 1/float64(len(groups))
+	var lucks, largest []float64
 	redraw(centred, func(drawn []float64) {
-		best := floats.MaxIdx(drawn)
-		b.Luck += (drawn[best] - centred[best].Mean) / redraws
+		errors := floats.SubTo(make([]float64, len(drawn)), drawn, means)
+		var luck, most float64
+		for g, group := range groups {
+			n := len(group)
+			own := errors[floats.MaxIdx(drawn[:n])]
+			r.Best[g].Luck += own / redraws
+			luck, most = luck+weight*own, most+weight*floats.Max(errors[:n])
+			drawn, errors = drawn[n:], errors[n:]
+		}
+		lucks, largest = append(lucks, luck), append(largest, most)
 	})
-	return b
+	slices.Sort(largest)
+	most := stat.Quantile(1-stats.Alpha/2, stat.Empirical, largest, nil)
+	gain := linear.Average(tops).Estimate()
+	margin := gain.Interval().High - gain.Mean
+	r.Gain = stats.Value{Estimate: gain.Mean, Interval: stats.Interval{Low: max(0, gain.Mean-max(most, margin)), High: gain.Mean + margin}}
+	r.Luck = stats.Value{Estimate: stat.Mean(lucks, nil), Interval: stats.Interval{Low: -margin, High: max(most, margin)}}
 }
 
 // redraw visits the scores as other draws of items might have given them. The

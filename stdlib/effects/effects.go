@@ -45,6 +45,7 @@ type Result struct {
 	Model, Agent, Effort Factor
 	Contrasts            []Contrast // the surest first
 	Best                 []BestEffort
+	Gain, Luck           stats.Value // the means of those of Best
 
 	source
 	unnamed int // systems without a model
@@ -101,7 +102,7 @@ func separate(s source) (*Result, error) {
 		f.Matters = f.Matters || p < stats.Alpha
 	}
 	slices.SortStableFunc(r.Contrasts, func(a, b Contrast) int { return cmp.Compare(a.PValue, b.PValue) })
-	r.Best = table.Each(matched(cells, effort), bestOf)
+	r.findBest(matched(cells, effort))
 	return r, nil
 }
 

@@ -2,11 +2,8 @@ package effects
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
@@ -43,17 +40,12 @@ func (r *Result) Report() *report.Report {
 		out.Tables = append(out.Tables, report.Table{Name: "contrasts", Title: "One level against another, all else the same", Rows: r.contrastTable()})
 	}
 	if len(r.Best) > 0 {
-		gain, luck := r.bestMeans()
 		out.Figures = append(out.Figures,
-			report.Figure{Name: "best_effort_gain", Label: "Best effort level over the mean level", Estimate: gain, N: len(r.Best), Style: table.Points},
-			report.Figure{Name: "best_effort_luck", Label: "Luck in that level's score, roughly", Estimate: luck, N: len(r.Best), Style: table.Points})
+			show.Figure("best_effort_gain", "Best effort level over the mean level", r.Gain, len(r.Best), table.Points),
+			show.Figure("best_effort_luck", "Luck in that gain, roughly", r.Luck, len(r.Best), table.Points))
 		out.Tables = append(out.Tables, report.Table{Name: "best_effort", Title: "Each model's best effort level", Rows: r.bestTable(), Shown: 5})
 	}
 	return out
-}
-
-func (r *Result) bestMeans() (gain, luck float64) {
-	return stat.Mean(table.Each(r.Best, func(b BestEffort) float64 { return b.Gain }), nil), stat.Mean(table.Each(r.Best, func(b BestEffort) float64 { return b.Luck }), nil)
 }
 
 // Summary says in a sentence or two what can be separated, and what cannot.
@@ -80,11 +72,10 @@ func (r *Result) Summary() string {
 }
 
 func (r *Result) finding() string {
-	gain, _ := r.bestMeans()
-	if math.IsNaN(gain) {
+	if !r.Gain.Known() {
 		return r.Summary()
 	}
-	return fmt.Sprintf("%s Showing only a model's best effort level adds %s to the mean of its levels.", r.Summary(), table.Spread.Format(gain))
+	return fmt.Sprintf("%s Showing only a model's best effort level adds %s to the mean of its levels.", r.Summary(), show.Range(r.Gain, table.Spread))
 }
 
 func (r *Result) warnings() []string {

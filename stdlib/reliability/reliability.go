@@ -75,7 +75,7 @@ func alphaOf(m *responses.Responses, systems []int) Alpha {
 
 	if !responses.Tied(slices.Min(systemMeans), slices.Max(systemMeans)) {
 		noise := residual / bySystem
-		a.Estimate = 1 - noise
+		a.Estimate = math.Round(1e12*(1-noise)) / 1e12 // so that exactly 0.8 is not just under it
 		a.Interval = stats.Interval{Low: 1 - noise*quantileF(1-stats.Alpha/2, n-1, residualDF), High: 1 - noise*quantileF(stats.Alpha/2, n-1, residualDF)}
 	}
 	return a

@@ -18,12 +18,12 @@ func TestVarianceComponents(t *testing.T) {
 		G, Phi float64
 	}](t, "testdata/variance_components.json")
 	v := fixture.Must(reliability.Estimate(fixture.File(t, "../compare/testdata/runs.csv"))).Variance()
-	for name, got := range map[string]float64{"system": v.System, "item": v.Item, "system_item": v.SystemItem, "residual": v.Run} {
+	for name, got := range map[string]float64{"system": v.System.Estimate, "item": v.Item.Estimate, "system_item": v.SystemItem.Estimate, "residual": v.Run.Estimate} {
 		fixture.Near(t, name, got, want.ANOVA[name], 1e-8)
 	}
-	fixture.Near(t, "G", v.G, want.G, 1e-8)
-	fixture.Near(t, "phi", v.Phi, want.Phi, 1e-8)
-	fixture.Near(t, "G of twice the items", v.Projected(2, 1), 2*want.G/(1+want.G), 1e-8)
+	fixture.Near(t, "G", v.G.Estimate, want.G, 1e-8)
+	fixture.Near(t, "phi", v.Phi.Estimate, want.Phi, 1e-8)
+	fixture.Near(t, "G of twice the items", v.Projected(2, 1).Estimate, 2*want.G/(1+want.G), 1e-8)
 }
 
 // Each part is drawn with a known variance, in clusters of 2 and of 10 items.
@@ -48,9 +48,9 @@ func TestClusterComponentsAreRecovered(t *testing.T) {
 	m, _, err := m.JoinItems(table.Of(table.Texts("item", m.ItemIDs()), table.Texts("cluster", names)))
 	v := fixture.Must(reliability.Estimate(fixture.Must(m, err))).Variance()
 	// The tolerances are about three standard errors.
-	fixture.Near(t, "system", v.System/(sd*sd), 1, 0.3)
-	fixture.Near(t, "cluster", v.Cluster/(sd*sd), 1, 0.33)
-	fixture.Near(t, "item", v.Item/(sd*sd), 1, 0.11)
-	fixture.Near(t, "system x cluster", v.SystemCluster/(sd*sd), 1, 0.025)
-	fixture.Near(t, "system x item", v.SystemItem/(sd*sd), 1, 0.01)
+	fixture.Near(t, "system", v.System.Estimate/(sd*sd), 1, 0.3)
+	fixture.Near(t, "cluster", v.Cluster.Estimate/(sd*sd), 1, 0.33)
+	fixture.Near(t, "item", v.Item.Estimate/(sd*sd), 1, 0.11)
+	fixture.Near(t, "system x cluster", v.SystemCluster.Estimate/(sd*sd), 1, 0.025)
+	fixture.Near(t, "system x item", v.SystemItem.Estimate/(sd*sd), 1, 0.01)
 }
