@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -169,6 +170,7 @@ func (c *Comparability) Report() *report.Report {
 		Figures: []report.Figure{
 			report.Count("same", "The same", len(c.phrases(Same))), report.Count("different", "Different", len(different)), report.Count("unknown", "Unknown", len(unknown)),
 		},
+		Charts: []*chart.Chart{c.chart()},
 		Tables: []report.Table{{Name: "questions", Rows: table.Of(
 			column.Texts("question", c.Questions, func(q Question) string { return q.ID }),
 			column.Texts("answer", c.Questions, func(q Question) string { return string(q.Answer) }),
@@ -178,4 +180,21 @@ func (c *Comparability) Report() *report.Report {
 			"The state of the set counts as the same if the dates are within %d days. A difference in the columns set, attempts, fallback or set_version also counts.", sameStateDays),
 		Data: c.m.Label(),
 	}
+}
+
+func (c *Comparability) chart() *chart.Chart {
+	out := &chart.Chart{
+		Title: "Were they measured alike?", Caption: "A gap in score can be put down to the systems only if every point is on the left.", Simulated: c.m.Simulated(),
+		Y: chart.Axis{Names: table.Each(c.Questions, func(q Question) string { return q.phrase })},
+	}
+	colours := []chart.Colour{chart.Primary, chart.Muted, chart.Highlight}
+	for x, answer := range []Answer{Same, Unknown, Different} {
+		out.X.Names = append(out.X.Names, string(answer))
+		for y, q := range c.Questions {
+			if q.Answer == answer {
+				out.Series = append(out.Series, chart.Series{Colour: colours[x], X: []float64{float64(x)}, Y: []float64{float64(y)}})
+			}
+		}
+	}
+	return out
 }

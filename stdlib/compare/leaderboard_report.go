@@ -33,12 +33,23 @@ func (b *Leaderboard) Report() *report.Report {
 			report.Count("contenders", "Systems that could be first", b.Contenders()),
 		},
 		Charts:   []*chart.Chart{b.chart()},
-		Tables:   []report.Table{{Name: "systems", Rows: b.table()}},
+		Tables:   []report.Table{{Name: "systems", Rows: b.table(), Shown: b.shown()}},
 		Warnings: b.warnings(),
 		Method: fmt.Sprintf("95%% %s. A rank interval holds for %s: it counts the systems shown to be better or worse (%s; Holm's correction). "+
 			"Both treat the items as independent draws.", interval, holds, testName(b.graded)),
 		Data: b.m.Label(),
 	}
+}
+
+// shown is enough rows for every system that could be first, up to those charted.
+func (b *Leaderboard) shown() int {
+	rows := report.DefaultShown
+	for place, entry := range b.Entries[:min(len(b.Entries), systemsCharted)] {
+		if entry.CouldBeFirst() {
+			rows = max(rows, place+1)
+		}
+	}
+	return rows
 }
 
 func (b *Leaderboard) finding() string {
@@ -67,6 +78,15 @@ func (b *Leaderboard) warnings() []string {
 	warnings := b.m.Caveats()
 	if slices.ContainsFunc(b.profiles, func(p profile) bool { return !slices.Equal(p.ran, b.profiles[0].ran) }) {
 		warnings = append(warnings, "The systems were not all scored on the same items, so their scores are not strictly comparable. Each pair is tested on the items it shares.")
+	}
+	var unseen []string
+	for _, entry := range b.Entries[min(len(b.Entries), systemsCharted):] {
+		if entry.CouldBeFirst() {
+			unseen = append(unseen, entry.System)
+		}
+	}
+	if len(unseen) > 0 {
+		warnings = append(warnings, fmt.Sprintf("Below the rows shown, %s could also be first.", words.List(unseen, 3)))
 	}
 	if n := b.m.NumSystems() - len(b.Entries); n > 0 {
 		unranked := slices.DeleteFunc(b.m.SystemIDs(), func(name string) bool {

@@ -147,3 +147,18 @@ func BenchmarkAllPairs(b *testing.B) {
 		})
 	}
 }
+
+// The last system ran only an item that all fail, so nothing shows it to be behind.
+func TestNoContenderIsHidden(t *testing.T) {
+	for systems, want := range map[int]string{15: "late ", 40: "late could also be first"} {
+		text := "system,item,score\nlate,i0,0\n"
+		for cell := range systems * 100 {
+			system, item := cell/100, cell%100
+			text += fmt.Sprintf("s%d,i%d,%t\n", system, item, item > 0 && (system == 0 || item < 50))
+		}
+		r := rank(t, fixture.CSV(t, text)).Report()
+		if !strings.Contains(r.Text(), want) {
+			t.Errorf("%d systems: %s", systems, r.Text())
+		}
+	}
+}

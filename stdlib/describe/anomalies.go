@@ -11,14 +11,11 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/assay-kernel/assay/stdlib/dimensions"
-	"github.com/assay-kernel/assay/stdlib/internal/column"
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/internal/need"
-	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
-	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 // StaleDays is how long a board may go without a new system.
@@ -44,6 +41,7 @@ type Anomalies struct {
 	Newest     time.Time // the latest system's date; zero if unknown
 	Stale      bool
 
+	weakest  []Hole // of each system without a hole, the cluster nearest to being one
 	clusters int
 	sought   bool
 	m        *responses.Responses
@@ -112,17 +110,31 @@ func (a *Anomalies) findHoles() {
 				h.Cluster, h.Items, h.Solved, h.Expected = clusters[item], h.Items+1, h.Solved+means[item], h.Expected+chance
 			}
 		}
-		for _, h := range holes {
-			if h.Expected > 1 && h.Solved <= holeShare*h.Expected {
-				h.System, h.PValue = names[system], mathext.GammaIncRegComp(h.Solved+1, h.Expected)
-				if h.PValue*float64(count*len(ranking)) < stats.Alpha {
-					a.Holes = append(a.Holes, h)
-				}
-			}
+		a.test(names[system], holes, count*len(ranking))
+	}
+	slices.SortStableFunc(a.Holes, byPValue)
+}
+
+func byPValue(x, y Hole) int { return cmp.Compare(x.PValue, y.PValue) }
+
+// test keeps those of a system's clusters that are holes, or else its weakest.
+func (a *Anomalies) test(system string, clusters []Hole, tests int) {
+	clusters = slices.DeleteFunc(clusters, func(h Hole) bool { return h.Expected <= 1 })
+	before := len(a.Holes)
+	for i := range clusters {
+		h := &clusters[i]
+		h.System, h.PValue = system, mathext.GammaIncRegComp(h.Solved+1, h.Expected)
+		if h.Solved <= holeShare*h.Expected && h.PValue*float64(tests) < stats.Alpha {
+			a.Holes = append(a.Holes, *h)
 		}
 	}
-	slices.SortStableFunc(a.Holes, func(x, y Hole) int { return cmp.Compare(x.PValue, y.PValue) })
+	if len(a.Holes) == before && len(clusters) > 0 {
+		a.weakest = append(a.weakest, slices.MinFunc(clusters, byPValue))
+	}
 }
+
+func (h Hole) score() float64    { return h.Solved / float64(h.Items) }
+func (h Hole) expected() float64 { return h.Expected / float64(h.Items) }
 
 // expectations shifts the other systems' log odds on each item until they add
 // up to this system's total. An item that it did not run gets NaN.
@@ -150,67 +162,4 @@ func expectations(means, passes, tries []float64) []float64 {
 // Broken names the systems whose runs look broken.
 func (a *Anomalies) Broken() []string {
 	return table.Texts("", append(table.Each(a.Holes, func(h Hole) string { return h.System }), a.AtZero...)).Levels()
-}
-
-// Report presents the anomalies.
-func (a *Anomalies) Report() *report.Report {
-	r := &report.Report{
-		Analysis: "anomalies",
-		Finding:  a.finding(),
-		Figures: []report.Figure{
-			report.Count("broken", "Systems whose runs look broken", len(a.Broken())),
-			report.Count("near_copies", "Near-copies of another system", len(a.NearCopies)),
-			report.Count("assisted", "Systems with several attempts or a fallback", len(a.Assisted)),
-		},
-		Method: fmt.Sprintf("A run looks broken if it solves nothing where the median system solves a fifth, or if on one cluster it has at most %g%% of the passes that its score and "+
-			"the other systems lead one to expect, beyond chance (Poisson test, Bonferroni's correction). Near-copies are found as in Dimensions. "+
-			"Attempts and fallbacks are read from the columns system.attempts and system.fallback.", 100*holeShare),
-		Data: a.m.Label(),
-	}
-	add := func(name, title string, columns ...table.Column) {
-		if columns[0].Len() > 0 {
-			r.Tables = append(r.Tables, report.Table{Name: name, Title: title, Rows: table.Of(columns...), Shown: 5})
-		}
-	}
-	add("holes", "Clusters on which a run looks broken",
-		column.Texts(responses.SystemColumn, a.Holes, func(h Hole) string { return h.System }),
-		column.Texts(responses.ClusterColumn, a.Holes, func(h Hole) string { return h.Cluster }),
-		column.Integers("items", a.Holes, func(h Hole) int { return h.Items }),
-		column.Numbers("score", a.Holes, func(h Hole) float64 { return h.Solved / float64(h.Items) }).As(table.Percent),
-		column.Numbers("expected", a.Holes, func(h Hole) float64 { return h.Expected / float64(h.Items) }).As(table.Percent),
-		column.Numbers("p_value", a.Holes, func(h Hole) float64 { return h.PValue }).As(table.PValue))
-	add("near_copies", "Near-copies",
-		column.Texts(responses.SystemColumn, a.NearCopies, func(c dimensions.NearCopy) string { return c.System }),
-		column.Texts("of", a.NearCopies, func(c dimensions.NearCopy) string { return c.Of }),
-		column.Numbers("correlation", a.NearCopies, func(c dimensions.NearCopy) float64 { return c.Correlation }))
-	add("assisted", "Several attempts, or a fallback", table.Texts(responses.SystemColumn, a.Assisted))
-	if !a.sought {
-		r.Figures[1].Estimate = math.NaN()
-		r.Warnings = append(r.Warnings, "There are too few systems or items to look for near-copies.")
-	}
-	if a.clusters < 2 {
-		r.Warnings = append(r.Warnings, "Without clusters, a run that broke on one repository cannot be found; "+need.Remedy(a.m.ItemTable(), responses.ClusterColumn)+".")
-	}
-	return r
-}
-
-func (a *Anomalies) finding() string {
-	var sentences []string
-	say := func(when bool, format string, values ...any) {
-		if when {
-			sentences = append(sentences, fmt.Sprintf(format, values...))
-		}
-	}
-	say(len(a.Broken()) == 0, "No run looks broken.")
-	if len(a.Holes) > 0 {
-		h := a.Holes[0]
-		say(true, "%s solves %.3g of the %s of %s, where about %.0f would be expected.", h.System, h.Solved, words.Count(h.Items, "item"), h.Cluster, h.Expected)
-		say(len(a.Holes) > 1, "The runs have %s like it.", words.Count(len(a.Holes)-1, "more hole"))
-	}
-	say(len(a.AtZero) > 0, "%s %s nothing at all.", words.List(a.AtZero, 3), words.Agree(len(a.AtZero), "solves", "solve"))
-	say(len(a.NearCopies) > 0, "%s much like another.", words.Count(len(a.NearCopies), "system")+words.Agree(len(a.NearCopies), " passes and fails", " pass and fail"))
-	say(len(a.Assisted) > 0, "%s had several attempts or a fallback.", words.Count(len(a.Assisted), "system"))
-	say(!a.Newest.IsZero(), "The newest system is from %s.", a.Newest.Format(time.DateOnly))
-	say(a.Stale, "That is over %d days old, so the board is stale.", StaleDays)
-	return strings.Join(sentences, " ")
 }

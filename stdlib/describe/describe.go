@@ -88,8 +88,11 @@ func (s *Summary) Report() *report.Report {
 	r := s.Brief()
 	best := BestScore(s.m)
 	if best.N > 0 {
-		r.Finding += fmt.Sprintf(" The best score is %s, and %s %s never solved.",
-			best.Value(), words.Count(s.NeverSolved, "item"), words.Agree(s.NeverSolved, "is", "are"))
+		unsolved := "every item scored is solved at least once"
+		if s.NeverSolved > 0 {
+			unsolved = words.Count(s.NeverSolved, "item") + words.Agree(s.NeverSolved, " is", " are") + " never solved"
+		}
+		r.Finding += fmt.Sprintf(" The best score is %s, and %s.", best.Value(), unsolved)
 	}
 	r.Figures = []report.Figure{
 		report.Count("systems", "Systems", s.Systems),

@@ -60,3 +60,16 @@ func TestAnomalies(t *testing.T) {
 	_, err := summary.Anomalies(describe.Copies{}, "July")
 	fixture.Refused(t, err, "2026-10-01")
 }
+
+// Six systems solve two items in three, but the last solves none in cluster c1.
+func TestTheChartMarksAHole(t *testing.T) {
+	text := "system,item,score,cluster\n"
+	for cell := range 6 * 180 {
+		system, item := cell/180, cell%180
+		text += fmt.Sprintf("s%d,i%d,%t,c%d\n", system, item, (system+item)%3 > 0 && (system < 5 || item/60 != 1), item/60)
+	}
+	series := fixture.Must(describe.Summarise(fixture.CSV(t, text)).Anomalies(describe.Copies{}, "")).Report().Charts[0].Series
+	if sound, broken := series[1], series[2]; len(sound.Y) != 5 || fmt.Sprint(broken.Y) != "[0]" {
+		t.Errorf("%+v", series)
+	}
+}

@@ -1,0 +1,99 @@
+package describe
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/dimensions"
+	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/need"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// Report presents the anomalies.
+func (a *Anomalies) Report() *report.Report {
+	r := &report.Report{
+		Analysis: "anomalies",
+		Finding:  a.finding(),
+		Figures: []report.Figure{
+			report.Count("broken", "Systems whose runs look broken", len(a.Broken())),
+			report.Count("near_copies", "Near-copies of another system", len(a.NearCopies)),
+			report.Count("assisted", "Systems with several attempts or a fallback", len(a.Assisted)),
+		},
+		Method: fmt.Sprintf("A run looks broken if it solves nothing where the median system solves a fifth, or if on one cluster it has at most %g%% of the passes that its score and "+
+			"the other systems lead one to expect, beyond chance (Poisson test, Bonferroni's correction). Near-copies are found as in Dimensions. "+
+			"Attempts and fallbacks are read from the columns system.attempts and system.fallback.", 100*holeShare),
+		Data: a.m.Label(),
+	}
+	add := func(name, title string, columns ...table.Column) {
+		if columns[0].Len() > 0 {
+			r.Tables = append(r.Tables, report.Table{Name: name, Title: title, Rows: table.Of(columns...), Shown: 5})
+		}
+	}
+	add("holes", "Clusters on which a run looks broken",
+		column.Texts(responses.SystemColumn, a.Holes, func(h Hole) string { return h.System }),
+		column.Texts(responses.ClusterColumn, a.Holes, func(h Hole) string { return h.Cluster }),
+		column.Integers("items", a.Holes, func(h Hole) int { return h.Items }),
+		column.Numbers("score", a.Holes, Hole.score).As(table.Percent),
+		column.Numbers("expected", a.Holes, Hole.expected).As(table.Percent),
+		column.Numbers("p_value", a.Holes, func(h Hole) float64 { return h.PValue }).As(table.PValue))
+	add("near_copies", "Near-copies",
+		column.Texts(responses.SystemColumn, a.NearCopies, func(c dimensions.NearCopy) string { return c.System }),
+		column.Texts("of", a.NearCopies, func(c dimensions.NearCopy) string { return c.Of }),
+		column.Numbers("correlation", a.NearCopies, func(c dimensions.NearCopy) float64 { return c.Correlation }))
+	add("assisted", "Several attempts, or a fallback", table.Texts(responses.SystemColumn, a.Assisted))
+	if len(a.weakest)+len(a.Holes) > 0 {
+		r.Charts = []*chart.Chart{a.chart()}
+	}
+	if !a.sought {
+		r.Figures[1].Estimate = math.NaN()
+		r.Warnings = append(r.Warnings, "There are too few systems or items to look for near-copies.")
+	}
+	if a.clusters < 2 {
+		r.Warnings = append(r.Warnings, "Without clusters, a run that broke on one repository cannot be found; "+need.Remedy(a.m.ItemTable(), responses.ClusterColumn)+".")
+	}
+	return r
+}
+
+func (a *Anomalies) finding() string {
+	var sentences []string
+	say := func(when bool, format string, values ...any) {
+		if when {
+			sentences = append(sentences, fmt.Sprintf(format, values...))
+		}
+	}
+	say(len(a.Broken()) == 0, "No run looks broken.")
+	if len(a.Holes) > 0 {
+		h := a.Holes[0]
+		say(true, "%s solves %.3g of the %s of %s, where about %.0f would be expected.", h.System, h.Solved, words.Count(h.Items, "item"), h.Cluster, h.Expected)
+		say(len(a.Holes) > 1, "The runs have %s like it.", words.Count(len(a.Holes)-1, "more hole"))
+	}
+	say(len(a.AtZero) > 0, "%s %s nothing at all.", words.List(a.AtZero, 3), words.Agree(len(a.AtZero), "solves", "solve"))
+	say(len(a.NearCopies) > 0, "%s much like another.", words.Count(len(a.NearCopies), "system")+words.Agree(len(a.NearCopies), " passes and fails", " pass and fail"))
+	say(len(a.Assisted) > 0, "%s had several attempts or a fallback.", words.Count(len(a.Assisted), "system"))
+	say(!a.Newest.IsZero(), "The newest system is from %s.", a.Newest.Format(time.DateOnly))
+	say(a.Stale, "That is over %d days old, so the board is stale.", StaleDays)
+	return strings.Join(sentences, " ")
+}
+
+func (a *Anomalies) chart() *chart.Chart {
+	c := &chart.Chart{
+		Title: "Each system's weakest cluster", Caption: "On the line, a system does as its score and the other systems lead one to expect. A weakest cluster lies somewhat under it by chance.",
+		Simulated: a.m.Simulated(), X: chart.Axis{Label: "Expected score", Percent: true}, Y: chart.Axis{Label: "Score on the cluster", Percent: true},
+		Series: []chart.Series{{Mark: chart.Line, Colour: chart.Muted, X: []float64{0, 1}, Y: []float64{0, 1}}},
+	}
+	add := func(name string, colour chart.Colour, holes []Hole) {
+		if len(holes) > 0 {
+			c.Series = append(c.Series, chart.Series{Name: name, Colour: colour, X: table.Each(holes, Hole.expected), Y: table.Each(holes, Hole.score)})
+		}
+	}
+	add("Not flagged", chart.Primary, a.weakest)
+	add("Looks broken", chart.Highlight, a.Holes)
+	return c
+}
