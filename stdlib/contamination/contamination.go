@@ -28,13 +28,13 @@ const (
 // on or before a system's "cutoff".
 type Options struct {
 	// Scan tries a range of dates for each system, when cutoffs are unknown.
-	Scan bool
+	Scan bool `json:"scan,omitempty"`
 	// Public names a true/false item column, to set public items against private
 	// or fresh ones.
-	Public string
+	Public string `json:"public,omitempty"`
 	// Reference names systems that cannot have seen any item. By default they are
 	// those with the earliest cutoffs or, with Scan or Public, all the others.
-	Reference []string
+	Reference []string `json:"reference,omitempty"`
 }
 
 // System is the test of one system.
@@ -98,6 +98,9 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 	slices.SortStableFunc(r.Systems, func(a, b System) int { return cmp.Compare(b.Drop.Estimate, a.Drop.Estimate) })
 	if len(r.Systems) == 0 {
 		r.Untestable = fmt.Sprintf("no system has mixed results on %d exposed and %[1]d unexposed items that %d reference systems also ran", fewestItems, fewestReferences)
+		if r.references != nil {
+			r.Untestable += fmt.Sprintf(", the references (%s) being left untested; name others in the option Reference", r.referenceNames())
+		}
 	}
 	return r, nil
 }
@@ -184,7 +187,8 @@ func (r *Result) planCutoffs(dates table.Column, sorted []time.Time) (func(syste
 			return cutoffs.Missing(system) || cutoffs.Time(system).After(start) && !cutoffs.Time(system).Before(first)
 		})
 		if len(r.references) >= len(known) {
-			r.Untestable = fmt.Sprintf("it takes %d systems with an early cutoff to show how hard the items are, and another with a later one to test", fewestReferences)
+			r.Untestable = fmt.Sprintf("it takes %d systems with an early cutoff to show how hard the items are, and another with a later one to test; "+
+				"failing that, the option Scan sets each system against all the others", fewestReferences)
 		}
 		r.skipped = len(slices.DeleteFunc(slices.Clone(sorted), func(t time.Time) bool { return t.After(start) }))
 	}

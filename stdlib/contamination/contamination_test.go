@@ -88,3 +88,20 @@ func TestRecital(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestReferencesAreNamedAndAPlaceholderDoubted(t *testing.T) {
+	text := "system,item,score,system.cutoff,item.date\n"
+	for cell := range 6 * 40 {
+		system, item, cutoff := cell/40, cell%40, "2020-01-01"
+		if system == 5 {
+			cutoff = "2023-12-31"
+		}
+		text += fmt.Sprintf("s%d,i%d,%t,%s,%d-06-01\n", system, item, (item*item+system*item)%7 < 3, cutoff, 2023+item%2)
+	}
+	warnings := fmt.Sprint(fixture.Must(contamination.Test(t.Context(), fixture.CSV(t, text), contamination.Options{})).Report().Warnings)
+	for _, want := range []string{"are not tested: s", "5 of the references have the one cutoff 2020-01-01"} {
+		if !strings.Contains(warnings, want) {
+			t.Errorf("no %q in %s", want, warnings)
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/need"
 	"github.com/assay-kernel/assay/stdlib/internal/show"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -75,7 +76,10 @@ func (r *Result) warnings() []string {
 	if r.references == nil {
 		warnings = append(warnings, "Each system is set against all the others, so a leak that they share does not show. Name systems that cannot have seen the items in the option Reference.")
 	} else {
-		warnings = append(warnings, fmt.Sprintf("%s served as references, taken to have seen none of the items used, and are not tested.", words.Count(len(r.references), "system")))
+		warnings = append(warnings, fmt.Sprintf("%s served as references, taken to have seen none of the items used, and are not tested: %s.", words.Count(len(r.references), "system"), r.referenceNames()))
+	}
+	if day, n := r.commonestCutoff(); n >= fewestAlike {
+		warnings = append(warnings, fmt.Sprintf("%d of the references have the one cutoff %s. If that is a placeholder, they may have seen the items, and each drop is only relative to theirs.", n, day))
 	}
 	if rest := r.m.NumSystems() - len(r.references) - len(r.Systems); rest > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s cannot be tested, for want of a cutoff or of mixed results on %d items on each side.", words.Count(rest, "system"), fewestItems))
@@ -90,6 +94,25 @@ func (r *Result) warnings() []string {
 		warnings = append(warnings, "A drop fits a leak, but also a change in the kind of item that suits some systems less.")
 	}
 	return warnings
+}
+
+// So many references with one cutoff suggest a default rather than a fact.
+const fewestAlike = 5
+
+func (r *Result) commonestCutoff() (day string, most int) {
+	cutoffs, counts := need.Texts(r.m.SystemTable(), "cutoff"), map[string]int{}
+	for _, system := range r.references {
+		cutoff := cutoffs[system]
+		if counts[cutoff]++; cutoff != "" && counts[cutoff] > most {
+			day, most = cutoff, counts[cutoff]
+		}
+	}
+	return day, most
+}
+
+func (r *Result) referenceNames() string {
+	names := r.m.SystemIDs()
+	return words.List(table.Each(r.references, func(system int) string { return names[system] }), 3)
 }
 
 func (r *Result) table() *table.Table {
