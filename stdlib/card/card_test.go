@@ -85,6 +85,17 @@ func TestEachRule(t *testing.T) {
 	}
 }
 
+// By hand, alpha is 6/5 x (1 - (4/3)/4), which is the bar exactly.
+func TestAClaimOfReliabilityFollowsItsInterval(t *testing.T) {
+	section := fixture.Must(made(t, fixture.CSV(t, "system,u,v,w,x,y,z\na,1,1,1,1,1,0\nb,1,0,1,0,1,0\nc,0,0,1,0,0,0\n")).Section("precision"))
+	if section.Status != card.Warn || len(section.Can) != 0 || !strings.Contains(fmt.Sprint(section.Cannot), "Settle whether they rank the field as a whole reliably: reliability is 0.80 (") {
+		t.Errorf("%s: can %q, cannot %q", section.Status, section.Can, section.Cannot)
+	}
+	if section = fixture.Must(made(t, ladder(t, "", "", 70, 50, 30, 20, 10, 5)).Section("precision")); len(section.Can) != 2 {
+		t.Errorf("can %q, cannot %q", section.Can, section.Cannot)
+	}
+}
+
 func TestTooLittleDataIsSaidAndStopsNothing(t *testing.T) {
 	for name, text := range map[string]string{
 		"one system":  "system,x,y\na,1,0\n",

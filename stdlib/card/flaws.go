@@ -71,6 +71,8 @@ func assessDefects(ctx context.Context, e *evidence, s *Section) error {
 	share := "at least " + table.Percent.Format(audit.Floor)
 	if audit.Rate.Known() {
 		share = show.Range(audit.Rate, table.Percent)
+	} else if audit.Verdict == defects.Under {
+		share = "at most " + table.Percent.Format(audit.Ceiling)
 	}
 	if claim := "Show that under 20% of the items are broken: " + share + " are."; s.Status == Pass {
 		s.Can = append(s.Can, claim)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-kernel/assay/stdlib/agreement"
 	"github.com/assay-kernel/assay/stdlib/card"
+	"github.com/assay-kernel/assay/stdlib/contamination"
 	"github.com/assay-kernel/assay/stdlib/defects"
 	"github.com/assay-kernel/assay/stdlib/internal/fixture"
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -64,6 +65,7 @@ func TestSectionsWithFurtherInputs(t *testing.T) {
 		{"defects", card.NotAssessed, "the same set", plain, audit(defects.Random, 500, 1)},
 		{"defects", card.Pass, "under the 20% bar", plain, audit(defects.Random, 100, 1)},
 		{"defects", card.Warn, "a floor", plain, audit(defects.Targeted, 100, 1)},
+		{"defects", card.Pass, "at most 12.0%", plain, card.Options{Defects: fixture.Must(defects.Estimate(defects.Audit{Sampling: defects.Targeted, Items: 100, Reviewed: 90, Broken: 2}))}},
 		{"defects", card.Warn, "leaves open", plain, audit(defects.Random, 100, 10)},
 		{"defects", card.Fail, "over the 20% bar", plain, audit(defects.Targeted, 100, 20)},
 		{"setup", card.NotAssessed, "system.model", plain, none},
@@ -82,6 +84,21 @@ func TestSectionsWithFurtherInputs(t *testing.T) {
 		section := fixture.Must(fixture.Must(card.Make(t.Context(), c.m, c.options)).Section(c.section))
 		if section.Status != c.want || !strings.Contains(section.Verdict, c.says) {
 			t.Errorf("%s is %s, want %s with %q: %s", c.section, section.Status, c.want, c.says, section.Verdict)
+		}
+	}
+}
+
+func TestOptionsAreRecorded(t *testing.T) {
+	options := card.Options{
+		AsOf: "2026-10-01", Contamination: contamination.Options{Scan: true, Reference: []string{"old0", "old1"}},
+		MergeGap: fixture.Must(agreement.Merge(agreement.Reviews{Patches: 200, Passed: 100, Merged: 50})),
+	}
+	for want, options := range map[string]card.Options{
+		`"options":{},`: {},
+		`"options":{"as_of":"2026-10-01","contamination":{"scan":true,"reference":["old0","old1"]},"given":["merge_gap"]},`: options,
+	} {
+		if text := string(fixture.Must(fixture.Must(card.Make(t.Context(), leaked(t, 0), options)).MarshalJSON())); !strings.Contains(text, want) {
+			t.Errorf("no %s in %.300s", want, text)
 		}
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"math"
 
 	"github.com/assay-kernel/assay/stdlib/compare"
+	"github.com/assay-kernel/assay/stdlib/internal/show"
 	"github.com/assay-kernel/assay/stdlib/reliability"
 	"github.com/assay-kernel/assay/stdlib/saturation"
+	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
@@ -42,12 +44,18 @@ func assessPrecision(_ context.Context, e *evidence, s *Section) error {
 	// Written so that NaN, which is no reliability at all, does not pass.
 	s.Status = grade(!(leaders.Estimate >= reliable), !(overall.Estimate >= reliable))
 	s.Verdict = fmt.Sprintf("Reliability is %s over all %d systems, and %s among the top %d.", alpha(overall), overall.Systems, alpha(leaders), leaders.Systems)
+	if math.IsNaN(overall.Estimate) {
+		s.Verdict = result.Report().Finding
+		s.Cannot = append(s.Cannot, "Rank the systems: they all have the same score.")
+	}
 	claim := func(a reliability.Alpha, what string) {
 		switch sentence := fmt.Sprintf("Be relied on to rank %s: reliability is %s, where %g is wanted.", what, alpha(a), reliable); {
-		case a.Estimate >= reliable:
+		case a.Interval.Low >= reliable:
 			s.Can = append(s.Can, sentence)
-		case a.Estimate < reliable:
+		case a.Interval.High < reliable:
 			s.Cannot = append(s.Cannot, sentence)
+		case !math.IsNaN(a.Estimate):
+			s.Cannot = append(s.Cannot, fmt.Sprintf("Settle whether they rank %s reliably: reliability is %s, which may be on either side of %g.", what, alpha(a), reliable))
 		}
 	}
 	claim(overall, "the field as a whole")
@@ -108,7 +116,11 @@ func assessComparisons(_ context.Context, e *evidence, s *Section) error {
 		s.Can = append(s.Can, fmt.Sprintf("Name %s as the best on items like these.", board.Entries[0].System))
 		return nil
 	}
-	s.Verdict = fmt.Sprintf("Any of %d of the %s could be the best.", contenders, words.Count(len(board.Entries), "system")) + detectable
+	which := "the " + words.Count(len(board.Entries), "system")
+	if contenders < len(board.Entries) {
+		which = words.Int(contenders) + " of " + which
+	}
+	s.Verdict = "Any of " + which + " could be the best." + detectable
 	s.Cannot = append(s.Cannot, fmt.Sprintf("Name one best system: any of %d could be.", contenders))
 	return nil
 }
@@ -141,15 +153,16 @@ func assessSaturation(_ context.Context, e *evidence, s *Section) error {
 
 	best, separating := result.Best.Estimate, result.SeparatingShare()
 	s.Status = grade(best >= highScore || separating < fewSeparate, best >= saturatedScore || separating < tooFewSeparate)
-	s.Verdict = fmt.Sprintf("The best score is %s, and %s of the items separate the top %d.", result.Best.Value(), table.Percent.Format(separating), result.Leaders)
+	score := show.Range(stats.Value{Estimate: best, Interval: *result.Best.Interval}, table.Percent)
+	s.Verdict = fmt.Sprintf("The best score is %s, and %s of the items separate the top %d.", score, table.Percent.Format(separating), result.Leaders)
 	switch {
 	case best >= highScore:
-		s.Cannot = append(s.Cannot, fmt.Sprintf("Show much more progress: the best score is already %s.", result.Best.Value()))
+		s.Cannot = append(s.Cannot, fmt.Sprintf("Show much more progress: the best score is already %s.", score))
 	case separating < fewSeparate:
 		s.Cannot = append(s.Cannot, fmt.Sprintf("Bring most items to bear at the top: only %s of %s separate the leaders.",
 			words.Int(result.Separating), words.Int(result.Items())))
 	default:
-		s.Can = append(s.Can, fmt.Sprintf("Leave room for progress: the best score is %s.", result.Best.Value()))
+		s.Can = append(s.Can, fmt.Sprintf("Leave room for progress: the best score is %s.", score))
 	}
 	return nil
 }

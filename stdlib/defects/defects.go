@@ -69,6 +69,7 @@ type Result struct {
 	Counts
 	Rate    stats.Value // unknown unless the sample was random, or the whole set
 	Floor   float64     // the share known to be broken
+	Ceiling float64     // the share if every unreviewed item were broken
 	Verdict Verdict
 	Flawed  []string // the items labelled broken
 
@@ -100,15 +101,15 @@ func Estimate(a Audit) (*Result, error) {
 		return nil, err
 	}
 	r.Floor = float64(r.Broken) / float64(r.Items)
-	most := float64(r.Items-r.Reviewed+r.Broken) / float64(r.Items)
+	r.Ceiling = float64(r.Items-r.Reviewed+r.Broken) / float64(r.Items)
 	if r.Reviewed == r.Items || r.Reviewed > 0 && !r.floorOnly() {
 		r.Rate = r.rate()
-		r.Rate.Interval = r.Rate.Within(r.Floor, most)
+		r.Rate.Interval = r.Rate.Within(r.Floor, r.Ceiling)
 	}
 	switch {
 	case r.Floor >= Bar || r.Rate.Low >= Bar:
 		r.Verdict = Over
-	case r.Rate.High < Bar:
+	case r.Ceiling < Bar || r.Rate.High < Bar:
 		r.Verdict = Under
 	}
 	return r, nil

@@ -59,6 +59,8 @@ func (r *Result) finding() string {
 		return fmt.Sprintf("Of all %s, %s (%s) %s broken, %s.", items, words.Int(r.Broken), floor, words.Agree(r.Broken, "is", "are"), bar)
 	case r.Rate.Known():
 		return fmt.Sprintf("By a %s sample of %s, %s of the %s are broken, %s.", r.audit.Sampling, words.Int(r.Reviewed), show.Range(r.Rate, table.Percent), items, bar)
+	case r.Verdict == Under:
+		return fmt.Sprintf("At least %s of the %s are broken, and at most %s even if every unreviewed one were, which is %s.", floor, items, table.Percent.Format(r.Ceiling), bar)
 	}
 	return fmt.Sprintf("At least %s of the %s are broken, %s. That is a floor and no estimate, since the items were %s, not drawn at random.", floor, items, bar, r.audit.Sampling)
 }
@@ -93,7 +95,7 @@ func (r *Result) chart() *chart.Chart {
 	}
 	if !r.Rate.Known() {
 		f.Caption = "The line runs from the floor to the share if every unreviewed item were broken. The truth may lie anywhere on it."
-		f.Rows[0].Value = stats.Value{Estimate: r.Floor, Interval: stats.Interval{Low: r.Floor, High: r.Floor + 1 - float64(r.Reviewed)/float64(r.Items)}}
+		f.Rows[0].Value = stats.Value{Estimate: r.Floor, Interval: stats.Interval{Low: r.Floor, High: r.Ceiling}}
 	} else if len(r.strata) > 1 {
 		f.Rows = append(f.Rows, table.Each(r.strata, func(c Counts) show.Row { return show.Row{Name: c.Name, Value: c.rate()} })...)
 	}
