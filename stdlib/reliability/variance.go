@@ -112,7 +112,7 @@ func jackknife(m *responses.Responses, systems, items []int) (ms [terms]stats.Va
 	leaveOut(items, units, func(kept []int) [terms]float64 { return meanSquaresOf(m, systems, kept, repeated) })
 	for term, estimate := range whole {
 		factor := 1.0
-		if !responses.Tied(estimate, 0) {
+		if !responses.Tied(estimate, 0) || math.IsNaN(squares[term]) {
 			factor = math.Exp(math.Sqrt(squares[term]) / estimate)
 		}
 		ms[term] = stats.Value{Estimate: estimate, Interval: stats.Interval{Low: estimate / factor, High: estimate * factor}}

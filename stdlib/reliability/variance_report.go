@@ -47,6 +47,10 @@ func (v *Variance) Report() *report.Report {
 	for i, s := range sources {
 		forest.Rows = append(forest.Rows, show.Row{Name: s.term, Marked: i == 0, Value: s.share})
 	}
+	warnings := v.m.Caveats()
+	if v.Cluster.Known() && math.IsNaN(v.Cluster.Low) {
+		warnings = append(warnings, "There are too few clusters for intervals; it takes at least three, and more than one with several items.")
+	}
 	return &report.Report{
 		Analysis: "variance",
 		Finding:  v.finding(sources),
@@ -65,7 +69,7 @@ func (v *Variance) Report() *report.Report {
 				column.Integers("runs", plans, func(p [2]float64) int { return int(math.Round(p[1] * v.runs)) }),
 			}, "g", table.Decimal, plans, func(p [2]float64) stats.Value { return v.Projected(p[0], p[1]) })},
 		},
-		Warnings: v.m.Caveats(),
+		Warnings: warnings,
 		Method: "Analysis of variance on the items that all systems ran: systems crossed with items, items nested in clusters, runs in cells. Negative estimates count as 0. " +
 			"G is like alpha, but also counts the draw of clusters. Intervals are from a jackknife over systems and over clusters or items, and err on the wide side.",
 		Data: v.m.Label(),

@@ -1,8 +1,10 @@
 package reliability_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/assay-kernel/assay/stdlib/internal/fixture"
@@ -53,4 +55,15 @@ func TestClusterComponentsAreRecovered(t *testing.T) {
 	fixture.Near(t, "item", v.Item.Estimate/(sd*sd), 1, 0.11)
 	fixture.Near(t, "system x cluster", v.SystemCluster.Estimate/(sd*sd), 1, 0.025)
 	fixture.Near(t, "system x item", v.SystemItem.Estimate/(sd*sd), 1, 0.01)
+}
+
+func TestTwoClustersGiveNoIntervals(t *testing.T) {
+	text := "system,item,score,cluster\n"
+	for cell := range 4 * 10 {
+		text += fmt.Sprintf("s%d,i%d,%t,c%d\n", cell/10, cell%10, cell%10 < 2+2*(cell/10), cell%2)
+	}
+	r := fixture.Must(reliability.Estimate(fixture.CSV(t, text))).Variance().Report()
+	if !strings.Contains(fmt.Sprint(r.Warnings), "too few clusters") || r.Figures[0].Detail() != "n = 10" {
+		t.Error(r.Text())
+	}
 }
