@@ -105,10 +105,8 @@ func (r *Result) power() string {
 		return ""
 	}
 	seen := func(p float64) float64 {
-
 		// Rounding down never promises certainty. The addend makes up for inexact powers.
 		return min(99, math.Floor(1e-9+100*(1-math.Pow(p, float64(r.Runs))-math.Pow(1-p, float64(r.Runs)))))
-
 	}
 	return fmt.Sprintf(" A test that fails half the time is seen to flip with a chance of %.0f%%; one that fails a tenth of the time, %.0f%%.", seen(0.5), seen(0.1))
 }
