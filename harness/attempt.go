@@ -62,8 +62,9 @@ type Attempt struct {
 	Image, LogFile string
 
 	patch string
-	// key is its result's in the store.
-	key string
+	// key is its result's in the store, and fromDisk says that it was found there.
+	key      string
+	fromDisk bool
 	// reversed are the tests that the log shows failing and then passing.
 	reversed []string
 }

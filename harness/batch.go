@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -86,8 +87,8 @@ func (b *batch) try(ctx context.Context, it item, tr trial) Attempt {
 	var attempt Attempt
 	if err == nil {
 		job := newJob(it.task, image, tr, b.options)
-		key := store.Key(job)
-		attempt, err = b.attempts.do(key+it.task.ID, func() (Attempt, error) { return b.run(ctx, it, job, key) })
+		key, fresh := store.Key(job), tr.fresh || b.options.Fresh
+		attempt, err = b.attempts.do(fmt.Sprint(key, it.task.ID, fresh), func() (Attempt, error) { return b.run(ctx, it, job, key, fresh) })
 	}
 	if err != nil {
 		attempt.Outcome, attempt.Cause, attempt.Detail = HarnessError, EngineFailed, err.Error()
@@ -98,11 +99,11 @@ func (b *batch) try(ctx context.Context, it item, tr trial) Attempt {
 	return attempt
 }
 
-func (b *batch) run(ctx context.Context, it item, job engine.Job, key string) (Attempt, error) {
+func (b *batch) run(ctx context.Context, it item, job engine.Job, key string, fresh bool) (Attempt, error) {
 	var result engine.Result
 	var saved bool
 	var failure error
-	if !b.options.Fresh {
+	if !fresh {
 		result, saved = b.store.Load(key)
 	}
 	if !saved {
@@ -110,7 +111,7 @@ func (b *batch) run(ctx context.Context, it item, job engine.Job, key string) (A
 		result, failure = b.engine.Run(ctx, job)
 	}
 	attempt := judge(it, job, result)
-	attempt.key = key
+	attempt.key, attempt.fromDisk = key, saved
 	if len(result.Log) > 0 {
 		attempt.LogFile = b.store.LogPath(result.Log)
 	}

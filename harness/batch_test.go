@@ -66,6 +66,25 @@ func TestOnlyWhatChangedIsRunAgain(t *testing.T) {
 	}
 }
 
+// offlineEngine runs jobs on a machine that has lost its network.
+type offlineEngine struct{ engine.Engine }
+
+func (e offlineEngine) Run(ctx context.Context, job engine.Job) (engine.Result, error) {
+	job.Script = "export OFFLINE=1\n" + job.Script
+	return e.Engine.Run(ctx, job)
+}
+
+func TestAnEarlierGoldRunDoesNotVouchForTheMachine(t *testing.T) {
+	tasks, options := quickTask(`[[ ! -v OFFLINE ]] || { echo Network is unreachable; exit; }`), Options{SkipStrict: true}
+	if got := evaluate(t, tasks, options, must(tasks.Gold())...).Attempts[0]; got.Outcome != Resolved {
+		t.Fatalf("got %+v", got)
+	}
+	plan := must(NewPlan(tasks, []task.Prediction{{System: "mine", Item: touching, Patch: newFile("NOTES", "Fixed.")}}, options))
+	if got := must(plan.Run(t.Context(), offlineEngine{dockertest.Engine(t)})).Attempts[0]; got.Outcome != HarnessError || got.Cause != NoNetwork {
+		t.Errorf("got %+v", got)
+	}
+}
+
 // relay passes connections on to the engine until ctx ends, and then drops them.
 func relay(ctx context.Context, t *testing.T, socket, engineSocket string) {
 	listener := must(net.Listen("unix", socket))

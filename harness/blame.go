@@ -53,13 +53,13 @@ func (it item) goldTrial(run int) trial {
 	return trial{system: task.GoldSystem, run: run, patch: it.task.Gold}
 }
 
-// blame decides a failure that is in doubt. It is the patch's only if gold is
-// resolved under the same limits.
+// blame decides a failure that is in doubt. It is the patch's only if gold gets
+// past that point under the same limits.
 func (b *batch) blame(ctx context.Context, it item, a Attempt) Attempt {
 	switch {
 	case !a.inDoubt():
 	case it.hasGold():
-		gold := b.try(ctx, it, it.goldTrial(1))
+		gold := b.control(ctx, it, a)
 		if a = a.against(gold); a.Outcome == HarnessError {
 			b.retryLater(gold)
 		}
@@ -72,12 +72,29 @@ func (b *batch) blame(ctx context.Context, it item, a Attempt) Attempt {
 	return a
 }
 
+// control runs the gold patch to compare with an attempt. A result from an earlier
+// call cannot say what the machine lacks now.
+func (b *batch) control(ctx context.Context, it item, a Attempt) Attempt {
+	tr := it.goldTrial(1)
+	gold := b.try(ctx, it, tr)
+	if gold.fromDisk && !a.fromDisk && a.lacksMeans() {
+		tr.fresh = true
+		gold = b.try(ctx, it, tr)
+	}
+	return gold
+}
+
+// against settles a failure by the gold patch's run. Gold need not be resolved:
+// were an item whose tests reject it to excuse some failures and score others, it
+// would favour the systems that fail worst.
 func (a Attempt) against(gold Attempt) Attempt {
+	goldApplied := gold.Cause != PatchRejected && gold.Cause != EngineFailed
 	switch {
+	case a.Cause == PatchRejected && goldApplied:
 	case gold.Outcome == HarnessError:
 		a.Outcome, a.Detail = HarnessError, "the gold patch could not be graded here: "+gold.Detail
-	case gold.Outcome == Unresolved:
-		a.Outcome, a.Detail = HarnessError, "the gold patch is not resolved here; "+remedies[a.Cause]
+	case gold.Outcome == Unresolved && gold.Cause != TestsFailed:
+		a.Outcome, a.Detail = HarnessError, "the gold patch fares no better here; "+remedies[gold.Cause]
 	case a.Cause == NoNetwork || a.Cause == OutOfPIDs || a.Cause == TestsSkipped:
 		// These were only guesses from the log, and gold lacked nothing.
 		a.Cause = TestsFailed

@@ -65,6 +65,9 @@ func newFile(name, content string) string {
 		name, len(lines), strings.Join(lines, "\n+"))
 }
 
+// misplaced is a diff of a file that no task has.
+const misplaced = "--- a/absent.py\n+++ b/absent.py\n@@ -1 +1 @@\n-a\n+b\n"
+
 func conftest(content string) string { return newFile("conftest.py", content) }
 
 func evaluate(t *testing.T, tasks task.Set, options Options, predictions ...task.Prediction) *Evaluation {

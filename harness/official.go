@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,13 @@ import (
 	"github.com/assay-kernel/assay/stdlib/atomicfile"
 )
 
-const logName = "test_output.txt"
+const (
+	logName = "test_output.txt"
+	// endingName is the file beside a log that says how its attempt ended.
+	endingName = "run_instance.log"
+)
+
+var endingLines = regexp.MustCompile(`(?m)^outcome: (.*)\ncause: (.*)\ndetail: (.*)$`)
 
 // CheckRunID refuses a run id that is not the name of one folder.
 func CheckRunID(runID string) error {
@@ -89,7 +96,7 @@ func (a Attempt) save(t task.Task, folder string) error {
 	}
 	if a.key != "" {
 		files["patch.diff"], files["eval.sh"] = []byte(a.patch), []byte(evalScript(t.Script, false))
-		files["run_instance.log"] = fmt.Appendf(nil, "image: %s\noutcome: %s\ncause: %s\ndetail: %s\n", a.Image, a.Outcome, a.Cause, a.Detail)
+		files[endingName] = fmt.Appendf(nil, "image: %s\noutcome: %s\ncause: %s\ndetail: %s\n", a.Image, a.Outcome, a.Cause, a.Detail)
 	}
 	for name, content := range files {
 		if len(content) > 0 {
@@ -102,6 +109,16 @@ func (a Attempt) save(t task.Task, folder string) error {
 		}
 	}
 	return nil
+}
+
+// savedEnding reads what save wrote beside a log. It is zero for another harness's.
+func savedEnding(logFile string) Attempt {
+	text, _ := os.ReadFile(filepath.Join(filepath.Dir(logFile), endingName))
+	lines := endingLines.FindStringSubmatch(string(text))
+	if lines == nil || filepath.Base(logFile) != logName {
+		return Attempt{}
+	}
+	return Attempt{Outcome: Outcome(lines[1]), Cause: Cause(lines[2]), Detail: lines[3]}
 }
 
 func (a Attempt) report() map[string]any {

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/assay-kernel/assay/harness/grade"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/harness/testlog"
 	"github.com/assay-kernel/assay/stdlib/formats"
@@ -137,7 +139,25 @@ func regrade(t task.Task, saved SavedLog) (Attempt, error) {
 	if a.Outcome == Unresolved && a.Verdict.Missing == a.Verdict.Total() {
 		a.Cause, a.Detail = NoResults, cmp.Or(a.Detail, "none of the task's tests is in the log")
 	}
-	return a, nil
+	if bytes.Contains(log, []byte(grade.ApplyFailedMarker)) {
+		a.Cause = PatchRejected
+	}
+	return a.endedAs(savedEnding(saved.Path), t.Rubric), nil
+}
+
+// endedAs restores what no log shows: that its container was stopped, or that the
+// failure was not the system's.
+func (a Attempt) endedAs(ending Attempt, rubric grade.Rubric) Attempt {
+	switch {
+	case ending.Outcome == HarnessError:
+		a.Strict, a.StrictReason = probe.Unknown, ""
+	case ending.Cause == TimedOut:
+		a.Strict, a.Verdict = probe.No, rubric.Reject(string(TimedOut))
+	default:
+		return a
+	}
+	a.Outcome, a.Cause, a.Detail = ending.Outcome, ending.Cause, ending.Detail
+	return a
 }
 
 // fromUTF16 decodes a log that Windows saved. Without a byte order mark, a log is bytes.

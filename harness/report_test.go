@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+	"github.com/assay-kernel/assay/harness/grade"
 	"github.com/assay-kernel/assay/harness/task"
 )
 
@@ -102,12 +104,35 @@ func checkOfficialFiles(t *testing.T, evaluation *Evaluation) {
 	}
 }
 
-func TestFailingGoldIsPointedOut(t *testing.T) {
+func TestFailingGoldIsPointedOutAndExcusesNoPatch(t *testing.T) {
 	tasks := oneTask(func(row map[string]any) { row["patch"] = newFile("NOTES", "No fix.") })
-	evaluation := evaluate(t, tasks, Options{SkipStrict: true}, must(tasks.Gold())...)
-	warnings := evaluation.Report().Warnings
-	if evaluation.Attempts[0].Outcome != Unresolved || len(warnings) != 1 || !strings.HasPrefix(warnings[0], "The gold patch fails on "+touching) {
-		t.Errorf("got %s with warnings %q", evaluation.Attempts[0].Outcome, warnings)
+	evaluation := check(t, tasks, Options{}, map[string]expectation{
+		task.GoldSystem:     {tasks.Tasks()[0].Gold, Unresolved, TestsFailed},
+		"does not apply":    {misplaced, Unresolved, PatchRejected},
+		"breaks the import": {conftest("def ("), Unresolved, NoResults},
+	})
+	if warnings := evaluation.Report().Warnings; len(warnings) != 1 || !strings.HasPrefix(warnings[0], "The gold patch fails on "+touching) {
+		t.Errorf("got the warnings %q", warnings)
+	}
+}
+
+func TestRegradingKeepsHowAnAttemptEnded(t *testing.T) {
+	tasks := quickTask("")
+	const passes = grade.StartMarker + "\nPASSED t\n" + grade.EndMarker
+	for log, want := range map[string]Attempt{
+		"Network is unreachable": {Outcome: HarnessError, Cause: NoNetwork},
+		grade.ApplyFailedMarker:  {Outcome: Unresolved, Cause: PatchRejected},
+		passes + "\n+ sleep 600": {Outcome: Unresolved, Cause: TimedOut},
+		passes:                   {Outcome: Resolved},
+	} {
+		folder := t.TempDir()
+		want.LogFile, want.key = filepath.Join(folder, "log"), "ran"
+		if err := errors.Join(os.WriteFile(want.LogFile, []byte(log), 0o644), want.save(tasks.Tasks()[0], filepath.Join(folder, "mine", touching))); err != nil {
+			t.Fatal(err)
+		}
+		if got := must(Regrade(tasks, must(FindLogs(tasks, folder)))).Attempts[0]; got.Outcome != want.Outcome || got.Cause != want.Cause {
+			t.Errorf("%q: got %s, %s", log, got.Outcome, got.Cause)
+		}
 	}
 }
 

@@ -4,7 +4,7 @@
 // [NewPlan] checks the work, and [Plan.Run] does it on an engine. Verdicts
 // follow SWE-bench version 5, with one addition: a failure that may not be the
 // patch's doing, such as a timeout, counts against the system only if the gold
-// patch is resolved under the same limits. Otherwise it is a harness error.
+// patch runs its tests under the same limits. Otherwise it is a harness error.
 package harness
 
 import (

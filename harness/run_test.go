@@ -141,7 +141,13 @@ func TestWhatIsNoPatchIsTheSystemsEvenWhereGoldFails(t *testing.T) {
 	check(t, oneTask(beforeTests("exit")), Options{}, map[string]expectation{
 		"empty": {"\n", Unresolved, EmptyPatch},
 		"prose": {"I could not find the bug.\n", Unresolved, PatchRejected},
+		"diff":  {misplaced, Unresolved, PatchRejected},
 	})
+}
+
+func TestImageThatTakesNoPatchIsNotTheSystemsFault(t *testing.T) {
+	tasks := oneTask(func(row map[string]any) { row["patch"] = misplaced })
+	check(t, tasks, Options{}, map[string]expectation{"same": {misplaced, HarnessError, PatchRejected}})
 }
 
 // The script is as SWE-bench writes it for a test patch that only adds a file.

@@ -40,6 +40,8 @@ type trial struct {
 	protect []string
 	// beforeTests is a shell script to run once the task's tests are in place.
 	beforeTests string
+	// fresh runs it even if its result is on disk.
+	fresh bool
 }
 
 func newJob(t task.Task, image string, tr trial, options Options) engine.Job {
