@@ -58,7 +58,7 @@ func TestEvaluateSeveralSystems(t *testing.T) {
 	dockertest.BaseImage(t)
 	t.Setenv("ASSAY_CACHE", t.TempDir())
 	e := NewEnv(t.Context)
-	const first, second = "acme__intervals-101", "acme__ledger-101"
+	const first, second = "acme__ledger-102", "acme__ledger-101"
 	tasks := e.Tasks("sample").Only(first, second)
 	file := filepath.Join(t.TempDir(), "half.jsonl")
 	rows := fmt.Sprintf(`{"instance_id": %q, "model_patch": %q}`+"\n"+`{"instance_id": %q, "model_patch": null}`, first, tasks.Task(first).Gold, second)

@@ -37,8 +37,8 @@ func TestExcessesOfAPatchAreItsOwn(t *testing.T) {
 		"dials":   {conftest(dial), Unresolved, TestsFailed},
 		"babbles": {goldPatch() + conftest(`import atexit; atexit.register(print, "x" * (2 << 20))`), Resolved, ""},
 	})
-	check(t, oneTask(unedited), Options{Timeout: 10 * time.Second}, map[string]expectation{
-		"hangs": {conftest("import time; time.sleep(600)"), Unresolved, TimedOut},
+	check(t, quickTask("[[ ! -e /testbed/HANG ]] || sleep 600"), Options{Timeout: 4 * time.Second}, map[string]expectation{
+		"hangs": {newFile("HANG", ""), Unresolved, TimedOut},
 	})
 }
 
