@@ -228,8 +228,11 @@ func TestTables(t *testing.T) {
 		"deepswe-gold":                 {rows: map[string]int{`gold_passes`: 109, `!gold_passes`: 4}},
 		"deepswe-totals": {rows: map[string]int{
 			`system != nil`: 62,
-			`model == "claude-opus-5" and effort == "low" and passed == 261 and trials == 449 and round(100*cost) == 166`:  1,
-			`model == "claude-opus-5" and effort == "max" and passed == 327 and trials == 444 and round(100*cost) == 1184`: 1,
+			`model == "claude-opus-5" and effort == "low" and passed == 261 and trials == 449 and round(100*cost) == 166`:    1,
+			`model == "claude-opus-5" and effort == "medium" and passed == 308 and trials == 447 and round(100*cost) == 329`: 1,
+			`model == "claude-opus-5" and effort == "high" and passed == 327 and trials == 449 and round(100*cost) == 608`:   1,
+			`model == "claude-opus-5" and effort == "xhigh" and passed == 327 and trials == 447 and round(100*cost) == 907`:  1,
+			`model == "claude-opus-5" and effort == "max" and passed == 327 and trials == 444 and round(100*cost) == 1184`:   1,
 		}},
 		"aider-totals": {rows: map[string]int{
 			`date > "2024-01-01"`: 69, `trials < 225`: 6, `cost == nil`: 18,

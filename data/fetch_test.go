@@ -145,6 +145,35 @@ func TestTwoProcessesShareACache(t *testing.T) {
 	}
 }
 
+// Go reads the proxy's address once, so a new process downloads. Only the proxy
+// knows the host.
+func TestDownloadsGoThroughAProxy(t *testing.T) {
+	const host = "results.invalid"
+	if os.Getenv("ASSAY_TEST_CHILD") != "" {
+		wantHello(t)
+		if _, err := Open(t.Context(), "https://"+host+"/a.csv", formats.Options{}); err == nil || !strings.Contains(err.Error(), "Proxy Authentication Required") {
+			t.Errorf("got %v, want the proxy's refusal", err)
+		}
+		return
+	}
+	proxy := mirror(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.Method + " " + r.URL.Host {
+		case "GET " + host:
+			_, _ = w.Write([]byte(hello))
+		case "CONNECT " + host + ":443":
+			w.WriteHeader(http.StatusProxyAuthRequired)
+		default:
+			http.NotFound(w, r)
+		}
+	})
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), "ASSAY_TEST_CHILD=1", "ASSAY_MIRROR=http://"+host,
+		"HTTP_PROXY="+proxy.URL, "HTTPS_PROXY="+proxy.URL, "http_proxy=", "https_proxy=", "NO_PROXY=", "no_proxy=")
+	if out, err := child.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
 func TestURLs(t *testing.T) {
 	server := mirror(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path + " " + r.Header.Get("Authorization") {

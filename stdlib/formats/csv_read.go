@@ -56,6 +56,12 @@ func readCSV(ctx context.Context, text string) (*sheet, error) {
 // fillFrom finds the header among the records, of which there is at least one.
 func (s *sheet) fillFrom(records []record) error {
 	start := headerRow(records)
+	// R's write.table gives the column of row names no header.
+	if above := start - 1; above >= 0 && !namesIDs(records[start].fields) {
+		if r := &records[above]; len(r.fields) > 1 && r.filled() == len(r.fields) && len(r.fields) == len(records[start].fields)-1 {
+			r.fields, start = slices.Insert(r.fields, 0, ""), above
+		}
+	}
 	if start > 0 {
 		s.notef("%s above the header on %s %d %s skipped.", words.Count(start, s.unit), s.unit, records[start].line, words.Agree(start, "was", "were"))
 	}

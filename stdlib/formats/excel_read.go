@@ -106,7 +106,28 @@ func (w *workbook) records(ctx context.Context, name string) ([]record, error) {
 	for i, r := range records {
 		records[i].fields = slices.Concat(r.fields, make([]string, width-len(r.fields)))
 	}
-	return records, rows.Error()
+	return records, errors.Join(rows.Error(), w.fillMerged(name, records))
+}
+
+// fillMerged repeats a value down the cells that it is merged with, which is
+// how pandas writes an index of several levels.
+func (w *workbook) fillMerged(name string, records []record) error {
+	merged, err := w.GetMergeCells(name, true)
+	if err != nil {
+		return damagedWorkbook(err)
+	}
+	for _, cells := range merged {
+		column, top, topErr := excelize.CellNameToCoordinates(cells.GetStartAxis())
+		right, bottom, bottomErr := excelize.CellNameToCoordinates(cells.GetEndAxis())
+		first, found := slices.BinarySearchFunc(records, top, func(r record, line int) int { return r.line - line })
+		if topErr != nil || bottomErr != nil || !found || column != right || column > len(records[first].fields) {
+			continue
+		}
+		for row := first + 1; row < len(records) && records[row].line <= bottom; row++ {
+			records[row].fields[column-1] = records[first].fields[column-1]
+		}
+	}
+	return nil
 }
 
 var zeroPadded = regexp.MustCompile(`^0\d+$`)

@@ -24,6 +24,7 @@ var (
 	successNames = []string{"successes", "n_success", "n_successes", "n_passed", "num_passed", "n_correct", "num_correct", "n_solved", "passes", "k"}
 	runNames     = []string{"run", "run_id", "epoch", "trial", "attempt", "repeat", "seed"}
 	trialsNames  = []string{"trials", "n_trials", "n_attempted", "n_attempts", "n_samples", "num_samples", "n_runs"}
+	faultNames   = []string{"error", "errored", "harness_error", "exception", "error_message", "status"}
 	costNames    = []string{"cost", "cost_usd", "cost_(usd)", "cost_($)"}
 
 	// These are tried only where none of the above is there.
@@ -77,6 +78,28 @@ func nameIndex(header string, names []string) int {
 func isNamed(header string, names []string) bool { return nameIndex(header, names) >= 0 }
 
 func isDateName(header string) bool { return dateName.MatchString(plain(header)) }
+
+// Headers such as "mean_score", "solve rate" and "ci_low" are made of these
+// words alone, and have one of the first kind. An item's name, such as
+// "mean_absolute_deviation", has others.
+var (
+	statisticWords = []string{
+		"all", "total", "sum", "mean", "average", "avg", "median", "overall", "accuracy", "acc", "rate", "pct", "percent", "%",
+		"std", "stdev", "stddev", "sd", "se", "sem", "stderr", "variance", "ci", "ci95", "lower", "upper",
+	}
+	qualifyingWords = []string{
+		"grand", "score", "pass", "passed", "solve", "solved", "resolve", "resolved", "success", "correct", "win",
+		"dev", "err", "error", "low", "lo", "high", "hi", "bound", "95",
+	}
+)
+
+// isStatistic reports whether a name is that of a figure about other rows or columns.
+func isStatistic(name string) bool {
+	parts := strings.FieldsFunc(plain(name), func(r rune) bool { return strings.ContainsRune("_.:()", r) })
+	parts = slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(qualifyingWords, part) })
+	return isNamed(strings.TrimSuffix(name, ":"), summaryNames) ||
+		len(parts) > 0 && !slices.ContainsFunc(parts, func(part string) bool { return !slices.Contains(statisticWords, part) })
+}
 
 // namesIDs reports whether any of the headers is that of systems or items.
 func namesIDs(headers []string) bool {

@@ -124,7 +124,9 @@ func decompress(content []byte) ([]byte, error) {
 	return unpacked, err
 }
 
-func (in *input) isNative() bool { return in.json != nil && in.json.Recognised() }
+func (in *input) isNative() bool {
+	return in.json != nil && in.json.Recognised() && !hasNumberedRows(in.json.Values[0].Result)
+}
 
 // sheet returns the file's table, or the first rows of a large Parquet file.
 func (in *input) sheet(ctx context.Context, part string) (s *sheet, err error) {

@@ -112,6 +112,16 @@ func isRecord(object gjson.Result) bool {
 	return false
 }
 
+// hasNumberedRows recognises {row number: row}, as pandas writes it. A tool's
+// {item: result} has the same shape, but there the key is the id.
+func hasNumberedRows(root gjson.Result) bool {
+	for key, row := range root.ForEach {
+		_, numbered := plainNumber(key.Str)
+		return root.IsObject() && numbered && row.IsObject() && isRecord(row)
+	}
+	return false
+}
+
 // set flattens nested objects, joining their keys with dots.
 func (t *jsonTable) set(row int, name string, value gjson.Result) error {
 	if value.IsObject() {

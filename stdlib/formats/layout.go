@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -95,12 +96,20 @@ func (s *sheet) layout(options Options) (layout, error) {
 
 	// Without a system column, "score" may be one system's results or the total
 	// of a wide table.
-	long := item != nil && len(scores) > 0 && (system != nil || options.Score != "" || !s.hasScoresBeside(scores))
+	var beside []table.Column
+	if system == nil && len(scores) > 0 && options.Score == "" {
+		beside = s.scoresBeside(scores)
+	}
+	if len(beside) > 0 && (item != nil || shareOfBenchmarkIDs(s.rowLabels().Texts()) >= 0.5) && !sumsUp(scores[0], beside) {
+		return nil, fmt.Errorf(`%q may be one system's scores, or %s may be systems; set LoadOptions.Score to %[1]q, or Rows to "items"`,
+			scores[0].Name(), quotedList(table.Each(beside, table.Column.Name)))
+	}
+	long := item != nil && len(scores) > 0 && len(beside) == 0
 	switch {
 	case long && len(scores) > 1:
 		return nil, fmt.Errorf("both %q and %q could be the score; choose with LoadOptions.Score", scores[0].Name(), scores[1].Name())
 	case long:
-		return s.long(system, *item, scores[0], options), nil
+		return s.long(system, *item, scores[0], options)
 	case system != nil && item != nil:
 		return nil, noResultsError{fmt.Errorf(`no column of scores among %s; name it "score", or set LoadOptions.Score`, s.quotedNames())}
 	case system != nil:
@@ -109,8 +118,8 @@ func (s *sheet) layout(options Options) (layout, error) {
 		return s.wideBy(*item, responses.ItemColumn, options)
 	case shareOfBenchmarkIDs(s.Names()) >= 0.5:
 		return s.wideBy(s.rowLabels(), responses.SystemColumn, options)
-	case shareOfBenchmarkIDs(s.rowLabels().Texts()) >= 0.5 && len(scores) == 1 && !s.hasScoresBeside(scores):
-		return s.long(nil, s.rowLabels(), scores[0], options), nil
+	case shareOfBenchmarkIDs(s.rowLabels().Texts()) >= 0.5 && len(scores) == 1 && len(beside) == 0:
+		return s.long(nil, s.rowLabels(), scores[0], options)
 	case shareOfBenchmarkIDs(s.rowLabels().Texts()) >= 0.5:
 		return s.wideBy(s.rowLabels(), responses.ItemColumn, options)
 	}
@@ -139,12 +148,38 @@ func (s *sheet) scoreColumns(chosen string) ([]table.Column, error) {
 	return found[:min(1, len(found))], nil
 }
 
-func (s *sheet) hasScoresBeside(scores []table.Column) bool {
+// scoresBeside returns the columns of which the first score could be the total.
+func (s *sheet) scoresBeside(scores []table.Column) []table.Column {
+	if !isNamed(scores[0].Name(), summaryNames) {
+		return nil
+	}
 	bookkeeping := slices.Concat(itemNames, runNames, trialsNames, costNames, []string{"status"})
-	return slices.ContainsFunc(s.Columns(), func(column table.Column) bool {
+	return slices.DeleteFunc(slices.Clone(s.Columns()), func(column table.Column) bool {
 		taken := slices.ContainsFunc(scores, func(score table.Column) bool { return score.Name() == column.Name() })
-		return !taken && !isNamed(column.Name(), bookkeeping) && !isRowNumber(column) && !describesRow(column, 0) && isNamed(scores[0].Name(), summaryNames)
+		return taken || isNamed(column.Name(), bookkeeping) || isRowNumber(column) || isStatistic(column.Name()) || describesRow(column, 0)
 	})
+}
+
+// sumsUp reports whether each total is the sum, the mean or the percentage of
+// the scores in its row, give or take rounding.
+func sumsUp(total table.Column, scores []table.Column) bool {
+	for row := range total.Len() {
+		sum, n := 0.0, 0.0
+		for i := range scores {
+			if cell, err := scale(0).cellAt(&scores[i], row); err == nil && cell.Status.Scored() {
+				sum, n = sum+cell.Score, n+1
+			}
+		}
+		stated, isNumber := plainNumberAt(&total, row)
+		if cell, err := scale(0).cellAt(&total, row); !isNumber && err == nil && cell.Status.Scored() {
+			stated, isNumber = cell.Score, true
+		}
+		near := func(x, y float64) bool { return math.Abs(x-y) < 0.01 }
+		if isNumber && n > 0 && !near(stated, sum) && !near(stated, sum/n) && !near(stated/100, sum/n) {
+			return false
+		}
+	}
+	return len(scores) > 1
 }
 
 func (s *sheet) quotedNames() string { return quotedList(s.Names()) }
@@ -177,6 +212,10 @@ func (s *sheet) provenance(m *responses.Responses, l layout, simulated bool) res
 	p.Simulated = p.Simulated || simulated
 	s.noteLookalikes("systems", m.SystemIDs())
 	s.noteLookalikes("items", m.ItemIDs())
+	if s.stamp == nil {
+		s.noteStatistics("a system", m.SystemIDs())
+		s.noteStatistics("an item", m.ItemIDs())
+	}
 	p.Layout = l.String()
 	p.Files = append(p.Files, s.files...)
 	for _, note := range s.notes {
@@ -185,6 +224,12 @@ func (s *sheet) provenance(m *responses.Responses, l layout, simulated bool) res
 		}
 	}
 	return p
+}
+
+func (s *sheet) noteStatistics(noun string, ids []string) {
+	if at := slices.IndexFunc(ids, isStatistic); at >= 0 {
+		s.notef("%q was read as %s. If it sums up the others, remove it.", ids[at], noun)
+	}
 }
 
 func (s *sheet) noteLookalikes(plural string, ids []string) {

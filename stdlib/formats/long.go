@@ -12,6 +12,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/formats/internal/native"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 // long is a table with a row for each run of a system on an item. Its columns
@@ -21,12 +22,14 @@ type long struct {
 	system               []*table.Column // together they name it; none if the file does
 	item, score          *table.Column
 	trials, status, cost *table.Column // nil where absent
+	fault                *table.Column // marks errors in another tool's way; nil where absent
+	scoredFaults         int
 	runs                 *runs
 	scale                scale
 	counts               bool // the score is a number of successes
 }
 
-func (s *sheet) long(system *table.Column, item, score table.Column, options Options) *long {
+func (s *sheet) long(system *table.Column, item, score table.Column, options Options) (layout, error) {
 	if s.stamp == nil && s.rest == nil && system != nil && s.endsInTotal(*system, item) {
 		s.notef("The last row (%s) was set aside as a summary of those above it.", s.place(s.Len()-1))
 		s.Table = s.Head(s.Len() - 1)
@@ -45,18 +48,26 @@ func (s *sheet) long(system *table.Column, item, score table.Column, options Opt
 	if l.status != nil && (l.status.Name() == score.Name() || !isOwnStatus(*l.status)) {
 		l.status = nil
 	}
+	if l.status == nil && s.stamp == nil {
+		if fault := s.first(faultNames...); fault != nil && fault.Name() != score.Name() {
+			l.fault = fault
+		}
+	}
 	l.counts = l.trials != nil && options.OutOf == 0 && isCountOfSuccesses(score)
 	if !l.counts {
 		l.scale = scaleOf(options, score)
+	} else if !isNamed(score.Name(), successNames) && largest(score) == 1 && largest(*l.trials) > 1 {
+		return nil, fmt.Errorf(`%q is only 0 or 1, so it may be a verdict or a count out of %q; set LoadOptions.OutOf to 1 for a verdict, or rename it "successes"`,
+			score.Name(), l.trials.Name())
 	}
-	return l
+	return l, nil
 }
 
 // endsInTotal reports whether the last row has "Total" or the like for one id,
 // and nothing for the other.
 func (s *sheet) endsInTotal(system, item table.Column) bool {
 	last := s.Len() - 1
-	return last > 0 && (system.Missing(last) || item.Missing(last)) && isNamed(strings.TrimSuffix(system.Text(last)+item.Text(last), ":"), summaryNames)
+	return last > 0 && (system.Missing(last) || item.Missing(last)) && isStatistic(system.Text(last)+item.Text(last))
 }
 
 // setupVaryingWithin returns the columns of agent and effort that tell apart
@@ -155,6 +166,10 @@ func (l *long) fill(ctx context.Context, b *responses.Builder) (systems, items *
 		byItem.nextBatch()
 	}
 	l.settle(spares)
+	if l.scoredFaults > 0 {
+		l.notef(`%q marks an error in %s with a score, which was kept; write "error" as the score to make a harness error.`,
+			l.fault.Name(), words.Count(l.scoredFaults, "row"))
+	}
 	systems, systemsErr := bySystem.table()
 	items, itemsErr := byItem.table()
 	return systems, items, cmp.Or(systemsErr, itemsErr)
@@ -164,6 +179,9 @@ func (l *long) fill(ctx context.Context, b *responses.Builder) (systems, items *
 func (l *long) bind() error {
 	for _, column := range l.columns() {
 		*column, _ = l.Lookup(column.Name())
+	}
+	if l.fault != nil { // which may be metadata too, and so is not among the columns
+		*l.fault, _ = l.Lookup(l.fault.Name())
 	}
 	for _, amounts := range []*table.Column{l.trials, l.cost} {
 		if amounts != nil {
@@ -249,12 +267,29 @@ func (l *long) cell(row int) (cell responses.Cell, err error) {
 			return cell, l.cellError(row, *l.status, fmt.Errorf("%q contradicts the score %q; correct one, or drop the column", status, l.score.Text(row)))
 		}
 	}
+	if l.fault != nil && marksError(l.fault, row) {
+		if cell.Status.Scored() {
+			l.scoredFaults++
+		} else {
+			cell = responses.Unscored(responses.Errored)
+		}
+	}
 	if l.cost != nil {
 		if cell.Cost, err = numberAt(l.cost, row); err != nil {
 			return cell, l.cellError(row, *l.cost, err)
 		}
 	}
 	return cell, nil
+}
+
+// marksError reads a column of statuses, of error messages or of flags.
+func marksError(column *table.Column, row int) bool {
+	text := strings.ToLower(column.Text(row))
+	if strings.HasSuffix(strings.ToLower(column.Name()), "status") {
+		return strings.Contains(text, "error")
+	}
+	_, isNumber := plainNumber(text)
+	return !table.IsMissing(text) && text != "false" && text != "no" && (!isNumber || text == "1")
 }
 
 func withRepeatsRemedy(err error) error {

@@ -102,7 +102,9 @@ var tableReadings = map[string]reading{
 	"unknown scale":     one("r.csv", "system,x,y,z\na,7,5,0\nb,2,3,1\n", "error: LoadOptions.OutOf"),
 	"given scale":       one("r.csv", "system,x,y\na,5,1\n", "a: x=0.5 y=0.1").with(formats.Options{OutOf: 10}),
 	"k and n":           one("a.csv", "task,pass_rate,n_success,n_trials\nx,0.2,1,5\ny,,0,0\n", "a: x=1/5 y=-"),
-	"passed of trials":  one("a.csv", "task,passed,trials\nx,1,5\ny,0,5\n", "a: x=1/5 y=0/5"),
+	"passed of trials":  one("a.csv", "task,passed,trials\nx,2,5\ny,0,5\n", "a: x=2/5 y=0/5"),
+	"verdict or count":  one("a.csv", "task,resolved,n_attempts\nx,1,3\ny,0,3\n", "error: a verdict or a count"),
+	"a verdict":         one("a.csv", "task,resolved,n_attempts\nx,1,3\ny,0,3\n", "a: x=3/3 y=0/3").with(formats.Options{OutOf: 1}),
 	"k over n":          one("a.csv", "task,passed,trials\nx,6,5\n", "error: not a count of successes in 5"),
 	"eval-arena":        one("r.csv", ",model,example_id,pass1,count\n0,a,x,0.5,4.0\n", "a: x=2/4"),
 
@@ -121,6 +123,21 @@ var tableReadings = map[string]reading{
 	"some of a list":   one("a.csv", "item,score\nx,0\n", "a: x=0 y=-").with(formats.Options{Items: []string{"x", "y"}}),
 	"wrong option":     one("r.csv", cleanCSV, "error: LoadOptions.Missing").with(formats.Options{Missing: "zero"}),
 
+	"pandas' margins": one("r.csv", "model,x,y,All\na,1,0,0.5\nb,0,0,0\nAll,0.5,0,0.25\n", "a: x=1 y=0; b: x=0 y=0"),
+	"statistics":      one("r.csv", "model,x,mean_gap,Solve rate (%),std,ci_low\na,1,0,0.5,0.7,0.1\n", "a: x=1 mean_gap=0"),
+	"no statistics":   one("r.csv", "model,x,median\na,1,0\n", "a: x=1 median=0").with(formats.Options{Metadata: []string{}}),
+	"only statistics": one("r.csv", "model,accuracy,stderr\na,0.5,0.1\nb,0.4,0.1\n", "error: no result for each item"),
+	"costs across":    one("r.csv", "task,a,a_cost\nx,1,0.3\ny,0,0.2\n", "a: x=1 y=0"),
+	"score or total":  one("a.csv", "task,score,applied\nx,1,1\ny,0,1\n", `error: set LoadOptions.Score to "score"`),
+	"score as total":  one("r.csv", "task,a,b,score\nx,1,0,50%\ny,0,0,0%\n", "a: x=1 y=0; b: x=0 y=0"),
+	"no header":       one("a.csv", "acme__web-1,1\nacme__web-2,0\n", "error: the header is missing"),
+	"R's header":      one("r.csv", "a,b\nacme__web-1,1,0\nacme__web-2,0,0\n", "a: acme__web-1=1 acme__web-2=0; b: acme__web-1=0 acme__web-2=0"),
+	"rows by index":   one("r.json", `{"3": {"model": "a", "task": "007", "resolved": 1}, "8": {"model": "a", "task": "y", "resolved": 0}}`, cleanCells),
+
+	"a mean among items": {files: files{"a.csv": "item,score\nx,1\nAverage,0.5\ny,0\n"}, want: "a: x=1 Average=0.5 y=0", note: `"Average" was read as an item`},
+	"another's statuses": {files: files{"a.csv": "item,score,status\nx,1,done\ny,0,error\nz,,error\n"}, want: "a: x=1 y=0 z=E", note: "an error in 1 row"},
+	"error messages":     {files: files{"a.csv": "item,score,error\nx,1,\ny,0,no disk\nz,,no disk\n"}, want: "a: x=1 y=0 z=E", note: "an error in 1 row"},
+
 	"a file for each": {files: files{"a.csv": "item,score\nx,1\n", "b/results.csv": "score,item\n0,x\n", "notes.csv": "who,what\nme,ran it\n"}, want: "a: x=1; b: x=0", note: "notes.csv"},
 	"wide and long":   {files: files{"1.csv": "system,x\nb,0\n", "2.tsv": strings.ReplaceAll(cleanCSV, ",", "\t")}, want: "b: x=0 007=- y=-; a: x=- 007=1 y=0"},
 	"a bad file":      {files: files{"a.csv": "item,score\nx,1\n", "b.csv": "item,score\nx,0\ny,?\n"}, want: "error: b.csv, line 3"},
@@ -134,6 +151,15 @@ var tableReadings = map[string]reading{
 }
 
 func TestTables(t *testing.T) { checkReadings(t, tableReadings) }
+
+func TestMergedCellsHoldForEachRow(t *testing.T) {
+	file, _ := excelize.OpenReader(strings.NewReader(workbookOf([][]any{{"model", "task", "score"}, {"a", "007", 1}, {nil, "y", 0}})))
+	if err := file.MergeCell("Sheet1", "B3", "B4"); err != nil {
+		t.Fatal(err)
+	}
+	out, _ := file.WriteToBuffer()
+	checkReadings(t, map[string]reading{"pandas' index": one("r.xlsx", out.String(), cleanCells)})
+}
 
 func TestGlob(t *testing.T) {
 	root := folder(t, files{"x/y/a.csv": "item,score\nx,0\n", "b.csv": "item,score\nx,1\n", "c.tsv": "item\tscore\nx\t1\n"})

@@ -168,11 +168,15 @@ var toolReadings = map[string]reading{
 		files: files{"l.eval": archive(files{"header.json": "{" + inspectHeader + "}", "samples/x_epoch_1.json": `{"id": "x", "epoch": 1, "scores": {"a": {"value": "I"}}}`})},
 		want:  "m: x=0",
 	},
-	"Inspect, retried":   {files: files{"1.json": inspectLog, "2.json": inspectLog}, want: "error: repeats results"},
-	"Inspect, rerun":     {files: files{"1.json": inspectLog, "2.json": strings.Replace(inspectLog, `"i"`, `"j"`, 1)}, want: "m: t/1=1,0.5,1,0.5 y=E,-,E,-"},
-	"Inspect, off scale": {files: files{"l.json": strings.Replace(inspectLog, `"P"`, "7", 1)}, want: "error: 7 is not a score"},
+	"Inspect, ids as text": {files: files{"l.json": strings.ReplaceAll(inspectLog, `"id": 1`, `"id": "1"`)}, want: "m: t/1=1,0.5 y=E,-"},
+	"Inspect, retried":     {files: files{"1.json": inspectLog, "2.json": inspectLog}, want: "error: repeats results"},
+	"Inspect, rerun":       {files: files{"1.json": inspectLog, "2.json": strings.Replace(inspectLog, `"i"`, `"j"`, 1)}, want: "m: t/1=1,0.5,1,0.5 y=E,-,E,-"},
+	"Inspect, off scale":   {files: files{"l.json": strings.Replace(inspectLog, `"P"`, "7", 1)}, want: "error: 7 is not a score"},
 	"lm-eval": {
 		files: files{"samples_t_2025-01-01T10-00-00.1.jsonl": lmSamples, "results_2025-01-01T10-00-00.1.json": `{"model_name": "m"}`}, want: "m: t/0=0", note: "strict and loose",
+	},
+	"lm-eval as a list": {
+		files: files{"samples_t_2025-01-01T10-00-00.json": "[" + strings.Replace(lmSamples, "\n", ",", 1) + "]"}, want: "mine: t/0=0", note: "strict and loose",
 	},
 	"lm-eval, chosen":   {files: files{"m.jsonl": lmSamples}, options: formats.Options{Score: "f1", Part: "strict"}, want: "m: 0=0.5"},
 	"EvalPlus":          {files: files{"m.json": evalPlus}, want: "m: H/0=0,1 H/1=0,0"},

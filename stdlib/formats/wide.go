@@ -50,6 +50,9 @@ func (s *sheet) wideBy(ids table.Column, noun string, options Options) (layout, 
 	if _, err := s.Select(options.Metadata...); err != nil {
 		return nil, fmt.Errorf("LoadOptions.Metadata: %w", err)
 	}
+	if s.stamp == nil && benchmarkID.MatchString(ids.Name()) && shareOfBenchmarkIDs(ids.Texts()) >= 0.5 {
+		return nil, fmt.Errorf(`the first row is that of %q, so the header is missing; add one, such as "item,score"`, ids.Name())
+	}
 	w := &wide{sheet: s, rowNoun: noun, ids: ids, runs: &runs{}}
 	if s.stamp == nil {
 		w.runs = s.runs(options)
@@ -78,6 +81,9 @@ func (s *sheet) wideBy(ids table.Column, noun string, options Options) (layout, 
 
 // tellScoresFromMetadata moves the columns that hold no scores to the metadata.
 func (w *wide) tellScoresFromMetadata(options Options) error {
+	if options.Metadata == nil {
+		w.setAside(func(c table.Column) bool { return isStatistic(c.Name()) || strings.HasSuffix(plain(c.Name()), "_cost") })
+	}
 	// Where most columns of numbers go past 1, it is the scale that differs.
 	numeric := slices.DeleteFunc(slices.Clone(w.scores), func(c table.Column) bool { return describesRow(c, math.MaxFloat64) })
 	past := slices.DeleteFunc(slices.Clone(numeric), func(c table.Column) bool { return largest(c) <= 1 })
@@ -199,7 +205,7 @@ func (w *wide) fill(ctx context.Context, b *responses.Builder) (systems, items *
 // dropSummaryRows sets aside the totals that a spreadsheet ends with.
 func (w *wide) dropSummaryRows() {
 	rows := w.ids.Len()
-	for w.stamp == nil && rows > 1 && isNamed(strings.TrimSuffix(w.ids.Text(rows-1), ":"), summaryNames) {
+	for w.stamp == nil && rows > 1 && isStatistic(w.ids.Text(rows-1)) {
 		rows--
 		w.notef("%q (%s) was set aside as a summary of the rows above it.", w.ids.Text(rows), w.place(rows))
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
-// LaTeX writes the report for \input, with no need of any package. Charts are
-// left out.
+// LaTeX writes the report for \input, with no need of any package. Wide tables
+// shrink to fit where graphicx is loaded. Charts are left out.
 func (r *Report) LaTeX() string {
 	var out strings.Builder
 	paragraph := func(format, text string) {
 		if text != "" {
-			fmt.Fprintf(&out, `\noindent `+format+"\n\n", escapeLaTeX(text))
+			fmt.Fprintf(&out, `\noindent `+format+"\n\n", strings.ReplaceAll(escapeLaTeX(text), `\_`, `\_\allowbreak{}`))
 		}
 	}
 	paragraph(`\textbf{%s}`, r.Finding)
@@ -49,9 +49,22 @@ func (g grid) latex() string {
 	for _, cell := range g.Header {
 		alignment += map[bool]string{false: "l", true: "r"}[cell.Numeric]
 	}
-	return fmt.Sprintf("\\begin{center}\n\\begin{tabular}{%s}\n\\hline\n%s\\hline\n%s\\hline\n\\end{tabular}\n\\end{center}\n\n",
+	return fmt.Sprintf(latexTable,
 		alignment, line(g.Header), strings.Join(table.Each(g.Rows, line), ""))
 }
+
+// A table that stays too wide spills into both margins, not off the page's right.
+const latexTable = `\begin{center}\footnotesize
+\sbox0{\begin{tabular}{%s}
+\hline
+%s\hline
+%s\hline
+\end{tabular}}
+\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi
+\makebox[\linewidth]{\usebox0}
+\end{center}
+
+`
 
 // After \\ or \item, a bracket or a star would be read as an argument.
 var latexEscapes = strings.NewReplacer(
@@ -60,6 +73,7 @@ var latexEscapes = strings.NewReplacer(
 	"[", "{[}", "*", "{*}", "--", "-{}-", `"`, `\texttt{"}`, "`", `\textasciigrave{}`,
 	"–", "--", "—", "---", "…", `\ldots{}`, "−", "$-$", "±", `$\pm$`, "×", `$\times$`, "≤", `$\le$`, "≥", `$\ge$`, "²", "$^2$",
 	"α", `$\alpha$`, "θ", `$\theta$`, "χ", `$\chi$`, "κ", `$\kappa$`, "τ", `$\tau$`, "ρ", `$\rho$`,
+	"β", `$\beta$`, "δ", `$\delta$`, "λ", `$\lambda$`, "≠", `$\ne$`, "√", `$\surd$`, "✓", `$\surd$`, "✕", `$\times$`,
 )
 
 func escapeLaTeX(text string) string { return latexEscapes.Replace(words.OneLine(text)) }

@@ -40,7 +40,7 @@ func example() *Report {
 }
 
 func TestGoldenFiles(t *testing.T) {
-	for _, name := range []string{"report.txt", "report.md", "report.html", "report.json"} {
+	for _, name := range []string{"report.txt", "report.md", "report.html", "report.json", "report.tex"} {
 		golden, path := filepath.Join("testdata", name), filepath.Join(t.TempDir(), name)
 		if *update {
 			path = golden

@@ -49,9 +49,9 @@ func (inspect) read(f *File, r *results) error {
 	pair := [2]string{system, task}
 	earlier := r.epochs[pair]
 	for _, sample := range samples {
-		// Numbers recur in every task.
+		// Numbers recur in every task, even those written as text.
 		item := jsonfile.Text(sample.Get("id"))
-		if manyTasks || sample.Get("id").Type == gjson.Number {
+		if manyTasks || sample.Get("id").Type == gjson.Number || isDigits(item) {
 			item = task + "/" + item
 		}
 		run := earlier + int(max(1, sample.Get("epoch").Int()))

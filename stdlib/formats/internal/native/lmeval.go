@@ -22,9 +22,12 @@ type lmEval struct{}
 
 func (lmEval) String() string { return "lm-evaluation-harness samples" }
 
-func (lmEval) recognises(f *File) bool { return f.has("doc_id", "resps") }
+func (lmEval) recognises(f *File) bool {
+	first := f.firstLine()
+	return first.Get("doc_id").Exists() && first.Get("resps").Exists()
+}
 
-var samplesName = regexp.MustCompile(`^samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]*\d)\.jsonl`)
+var samplesName = regexp.MustCompile(`^samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]*\d)\.json`)
 
 func (lmEval) read(f *File, r *results) (err error) {
 	task, system := "", SystemName(f.Path)
@@ -61,11 +64,12 @@ func (lmEval) read(f *File, r *results) (err error) {
 
 func chooseFilter(f *File, r *results) (string, error) {
 	var filters []string
-	for _, line := range f.Values {
+	_ = f.each(func(line gjson.Result) error { // which never fails
 		if filter := line.Get("filter").Str; !slices.Contains(filters, filter) {
 			filters = append(filters, filter)
 		}
-	}
+		return nil
+	})
 	switch {
 	case len(filters) == 1 && r.Part == "":
 	case r.Part == "":

@@ -45,6 +45,14 @@ func (f *File) format() int {
 
 func (f *File) root() gjson.Result { return f.Values[0].Result }
 
+// firstLine is the first value that [File.each] reads.
+func (f *File) firstLine() gjson.Result {
+	if len(f.Values) == 1 && f.root().IsArray() {
+		return jsonfile.First(f.root())
+	}
+	return f.root()
+}
+
 // has reports whether the first value has all the paths.
 func (f *File) has(paths ...string) bool {
 	return f.root().IsObject() && !slices.ContainsFunc(paths, func(path string) bool { return !f.root().Get(path).Exists() })

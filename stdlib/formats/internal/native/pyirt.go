@@ -17,10 +17,7 @@ type pyIRT struct{}
 func (pyIRT) String() string { return "py-irt lines" }
 
 func (pyIRT) recognises(f *File) bool {
-	first := f.root()
-	if first.IsArray() {
-		first = jsonfile.First(first)
-	}
+	first := f.firstLine()
 	return first.Get("subject_id").Exists() && first.Get("responses").IsObject()
 }
 

@@ -18,6 +18,8 @@ import (
 
 func texts(array gjson.Result) []string { return table.Each(array.Array(), jsonfile.Text) }
 
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
 // joined makes a name of the parts that are known.
 func joined(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(table.Each(parts, strings.TrimSpace), func(part string) bool { return part == "" }), "/")
