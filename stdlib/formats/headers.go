@@ -13,7 +13,7 @@ import (
 var (
 	systemNames = slices.Concat([]string{"system", "system_id", "system_name", "subject_id", "submission"}, modelNames, []string{"agent", "agent_name"})
 	modelNames  = []string{"model", "model_name", "model_id", "model_name_or_path", "llm"}
-	setupNames  = []string{"agent", "agent_name", "scaffold", "harness", "effort", "reasoning_effort"}
+	setupNames  = []string{"agent", "agent_name", "scaffold", "harness", "effort", "reasoning_effort", "alias", "model_version", "checkpoint"}
 	itemNames   = []string{
 		"item", "item_id", "instance_id", "task_id", "question_id", "problem_id", "example_id", "sample_id", "instance", "task", "task_name",
 	}

@@ -13,7 +13,10 @@ import (
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
-var errNoTable = errors.New("the JSON is neither a table nor the results of a tool that assay knows; write a list of objects with the keys system, item and score")
+var (
+	errNoTable      = noResultsError{errors.New("the JSON is neither a table nor the results of a tool that assay knows; write a list of objects with the keys system, item and score")}
+	errLMEvalTotals = noResultsError{errors.New("lm-evaluation-harness keeps only totals in this file; load the samples_*.jsonl that --log_samples writes beside it")}
+)
 
 // jsonTable gathers values by column, as text.
 type jsonTable struct {
@@ -26,6 +29,9 @@ type jsonTable struct {
 // readJSON reads JSON lines, a list of objects or of lists, an object that holds
 // such a list, or an object of rows or of columns, as pandas writes them.
 func readJSON(values []jsonfile.Value, part string) (*sheet, error) {
+	if root := values[0].Result; root.Get("results").IsObject() && root.Get("versions").IsObject() {
+		return nil, errLMEvalTotals
+	}
 	s, t := &sheet{untyped: true}, &jsonTable{columns: map[string][]string{}}
 	root, err := t.chooseList(s, values[0].Result, part, len(values))
 	switch first := jsonfile.First(root); {

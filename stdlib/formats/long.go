@@ -70,7 +70,7 @@ func (s *sheet) endsInTotal(system, item table.Column) bool {
 	return last > 0 && (system.Missing(last) || item.Missing(last)) && isStatistic(system.Text(last)+item.Text(last))
 }
 
-// setupVaryingWithin returns the columns of agent and effort that tell apart
+// setupVaryingWithin returns the columns, such as agent and effort, that tell apart
 // rows of one model, and so belong in the system's name.
 func (s *sheet) setupVaryingWithin(model table.Column) (columns []*table.Column) {
 	for _, column := range s.named(setupNames) {

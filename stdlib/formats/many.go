@@ -121,7 +121,7 @@ func readTables(ctx context.Context, source, root string, paths []string, option
 	var notResults error
 	for _, path := range paths {
 		s, err := readSheet(ctx, path, options.Part)
-		if errors.Is(err, errNoTable) {
+		if errors.As(err, new(noResultsError)) {
 			notResults = cmp.Or(notResults, err)
 			continue
 		} else if err != nil {

@@ -105,6 +105,7 @@ func TestPublicFiles(t *testing.T) {
 		{pattern: psychometrics + "terminalbench/responses_raw.jsonl", systems: 83, items: 88},
 		{pattern: "kimjune01/*/*/external/*/raw/heatmap.json", systems: 16, items: 113, system: "gpt-5-5", tally: "311/444"},
 		{"METR/*/*/data/external/all_runs.jsonl", formats.Options{System: "alias", Score: "score_binarized"}, 11, 83, "GPT-4o", "216/885"},
+		{pattern: "METR/*/*/data/external/all_runs.jsonl", systems: 11, items: 83},
 		{pattern: "all-the-noises/*/*/*/*/*/*.csv", systems: 49, items: 164, system: "claude-3-opus-20240229", tally: "127/164"},
 		{"sambowyer/*/*/*/*/*.parquet", formats.Options{RepeatsAsRuns: true}, 93, 1136, "", ""},
 	} {
@@ -122,9 +123,10 @@ func TestPublicFiles(t *testing.T) {
 
 func TestPublicFilesThatNeedMore(t *testing.T) {
 	for pattern, want := range map[string]string{
-		inspectTests + "scorer/logs/*.eval": "no scored samples",
-		"piyushhhxyz":                       "LoadOptions.Items",
-		"sambowyer/*/*/*/*/*.parquet":       "LoadOptions.RepeatsAsRuns",
+		inspectTests + "scorer/logs/*.eval":   "no scored samples",
+		"DanielKluev/*/*/tests/data/results*": "only totals",
+		"piyushhhxyz":                         "LoadOptions.Items",
+		"sambowyer/*/*/*/*/*.parquet":         "LoadOptions.RepeatsAsRuns",
 	} {
 		if _, err := formats.Read(t.Context(), public(t, pattern), formats.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", pattern, err, want)
@@ -170,6 +172,16 @@ func TestPublicCostsSumToTheListedOnes(t *testing.T) {
 		if !(math.Abs(total-want) <= 0.005) {
 			t.Errorf("%s cost %.2f, want %.2f", name, total, want)
 		}
+	}
+}
+
+func TestPublicDifficulties(t *testing.T) {
+	rows, err := formats.ReadKeyed(t.Context(), public(t, psychometrics+"swebench_verified/irt/1d_1pl/items.csv"), formats.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found, _, err := rows.Where(`item == "astropy__astropy-12907" and round(1000*b) == -933`); len(found) != 1 || rows.Len() != 500 {
+		t.Errorf("%d of %d rows match: %v", len(found), rows.Len(), err)
 	}
 }
 

@@ -178,6 +178,7 @@ var toolReadings = map[string]reading{
 	"lm-eval as a list": {
 		files: files{"samples_t_2025-01-01T10-00-00.json": "[" + strings.Replace(lmSamples, "\n", ",", 1) + "]"}, want: "mine: t/0=0", note: "strict and loose",
 	},
+	"lm-eval's totals":  {files: files{"results.json": `{"results": {"t": {"acc": 0.5}}, "versions": {"t": 1}, "model_name": "m"}`}, want: "error: only totals"},
 	"lm-eval, chosen":   {files: files{"m.jsonl": lmSamples}, options: formats.Options{Score: "f1", Part: "strict"}, want: "m: 0=0.5"},
 	"EvalPlus":          {files: files{"m.json": evalPlus}, want: "m: H/0=0,1 H/1=0,0"},
 	"EvalPlus, base":    {files: files{"m.json": evalPlus}, options: formats.Options{Score: "base"}, want: "m: H/0=1,1 H/1=0,0"},

@@ -89,7 +89,7 @@ func (w *wide) tellScoresFromMetadata(options Options) error {
 	past := slices.DeleteFunc(slices.Clone(numeric), func(c table.Column) bool { return largest(c) <= 1 })
 	if w.scale = scale(options.OutOf); w.scale == 0 && len(past) > 1 && 2*len(past) > len(numeric) {
 		if w.scale = scaleOf(options, slices.DeleteFunc(past, func(c table.Column) bool { return describesRow(c, 100) })...); w.scale == 0 {
-			return noResultsError{fmt.Errorf("most columns of %s have numbers above 1; give the full mark in LoadOptions.OutOf, or name those that are no scores in Metadata", w.quotedNames())}
+			return noResultsError{fmt.Errorf("most columns of %s have numbers above 1; give the full mark in LoadOptions.OutOf, or name those that are no scores in Metadata; LoadTable reads totals and labels", w.quotedNames())}
 		}
 	}
 	w.setAside(func(c table.Column) bool { return describesRow(c, w.scale) })
