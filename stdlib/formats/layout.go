@@ -109,7 +109,7 @@ func (s *sheet) layout(options Options) (layout, error) {
 	case long && len(scores) > 1:
 		return nil, fmt.Errorf("both %q and %q could be the score; choose with LoadOptions.Score", scores[0].Name(), scores[1].Name())
 	case long:
-		return s.long(system, *item, scores[0], options)
+		return s.long(system, *item, scores[0], options), nil
 	case system != nil && item != nil:
 		return nil, noResultsError{fmt.Errorf(`no column of scores among %s; name it "score", or set LoadOptions.Score`, s.quotedNames())}
 	case system != nil:
@@ -119,7 +119,7 @@ func (s *sheet) layout(options Options) (layout, error) {
 	case shareOfBenchmarkIDs(s.Names()) >= 0.5:
 		return s.wideBy(s.rowLabels(), responses.SystemColumn, options)
 	case shareOfBenchmarkIDs(s.rowLabels().Texts()) >= 0.5 && len(scores) == 1 && len(beside) == 0:
-		return s.long(nil, s.rowLabels(), scores[0], options)
+		return s.long(nil, s.rowLabels(), scores[0], options), nil
 	case shareOfBenchmarkIDs(s.rowLabels().Texts()) >= 0.5:
 		return s.wideBy(s.rowLabels(), responses.ItemColumn, options)
 	}

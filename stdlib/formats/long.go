@@ -29,7 +29,7 @@ type long struct {
 	counts               bool // the score is a number of successes
 }
 
-func (s *sheet) long(system *table.Column, item, score table.Column, options Options) (layout, error) {
+func (s *sheet) long(system *table.Column, item, score table.Column, options Options) *long {
 	if s.stamp == nil && s.rest == nil && system != nil && s.endsInTotal(*system, item) {
 		s.notef("The last row (%s) was set aside as a summary of those above it.", s.place(s.Len()-1))
 		s.Table = s.Head(s.Len() - 1)
@@ -53,14 +53,21 @@ func (s *sheet) long(system *table.Column, item, score table.Column, options Opt
 			l.fault = fault
 		}
 	}
+	// One verdict on several tries is no mean of them.
+	if l.trials != nil && (isFlag(score) || options.OutOf == 1 && l.mayBeVerdict()) {
+		l.trials = nil
+	}
 	l.counts = l.trials != nil && options.OutOf == 0 && isCountOfSuccesses(score)
 	if !l.counts {
 		l.scale = scaleOf(options, score)
-	} else if !isNamed(score.Name(), successNames) && largest(score) == 1 && largest(*l.trials) > 1 {
-		return nil, fmt.Errorf(`%q is only 0 or 1, so it may be a verdict or a count out of %q; set LoadOptions.OutOf to 1 for a verdict, or rename it "successes"`,
-			score.Name(), l.trials.Name())
 	}
-	return l, nil
+	return l
+}
+
+// mayBeVerdict reports whether a column such as "passed" is only 0 or 1,
+// though it seems to count successes in more tries than that.
+func (l *long) mayBeVerdict() bool {
+	return isCountOfSuccesses(*l.score) && !isNamed(l.score.Name(), successNames) && largest(*l.score) == 1 && largest(*l.trials) > 1
 }
 
 // endsInTotal reports whether the last row has "Total" or the like for one id,
@@ -145,6 +152,10 @@ func (l *long) columns() []*table.Column {
 }
 
 func (l *long) fill(ctx context.Context, b *responses.Builder) (systems, items *table.Table, err error) {
+	if l.counts && l.mayBeVerdict() {
+		return nil, nil, fmt.Errorf(`%q is only 0 or 1, so it may be a verdict or a count out of %q; set LoadOptions.OutOf to 1 for a verdict, or rename it "successes"`,
+			l.score.Name(), l.trials.Name())
+	}
 	bySystem, byItem := &grouping{noun: responses.SystemColumn}, &grouping{noun: responses.ItemColumn}
 	spares := l.spares(bySystem, byItem)
 	for more := true; more; {
@@ -288,8 +299,10 @@ func marksError(column *table.Column, row int) bool {
 	if strings.HasSuffix(strings.ToLower(column.Name()), "status") {
 		return strings.Contains(text, "error")
 	}
-	_, isNumber := plainNumber(text)
-	return !table.IsMissing(text) && text != "false" && text != "no" && (!isNumber || text == "1")
+	if number, ok := plainNumber(text); ok {
+		return number == 1
+	}
+	return !table.IsMissing(text) && text != "false" && text != "no"
 }
 
 func withRepeatsRemedy(err error) error {

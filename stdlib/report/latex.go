@@ -14,7 +14,7 @@ func (r *Report) LaTeX() string {
 	var out strings.Builder
 	paragraph := func(format, text string) {
 		if text != "" {
-			fmt.Fprintf(&out, `\noindent `+format+"\n\n", strings.ReplaceAll(escapeLaTeX(text), `\_`, `\_\allowbreak{}`))
+			fmt.Fprintf(&out, `{\raggedright\noindent `+format+"\\par}\n\n", strings.ReplaceAll(escapeLaTeX(text), `\_`, `\_\allowbreak{}`))
 		}
 	}
 	paragraph(`\textbf{%s}`, r.Finding)
