@@ -80,14 +80,17 @@ func (v *Variance) finding(sources []source) string {
 	if !v.G.Known() {
 		return "The systems do alike on every item, so there is no ranking whose variance could be split."
 	}
-	items := 0.0
+	items, what := 0.0, "items"
 	for _, s := range sources {
 		if s.term == "item" || s.term == "cluster" {
 			items += s.share.Estimate
 		}
+		if s.term == "cluster" {
+			what = "items with their clusters"
+		}
 	}
-	finding := fmt.Sprintf("Systems account for %s of the variance of a result, and items for %s. Twice the items would take the reliability G from %.3f to %.3f",
-		show.Range(sources[0].share, table.Percent), table.Percent.Format(items), v.G.Estimate, v.Projected(2, 1).Estimate)
+	finding := fmt.Sprintf("Systems account for %s of the variance of a result, and %s for %s. Twice the items would take the reliability G from %.3f to %.3f",
+		show.Range(sources[0].share, table.Percent), what, table.Percent.Format(items), v.G.Estimate, v.Projected(2, 1).Estimate)
 	if !v.Run.Known() {
 		return finding + "; what more runs would buy is unknown, as nothing was run twice."
 	}
