@@ -42,7 +42,8 @@ func (r record) width() int {
 }
 
 func readCSV(ctx context.Context, text string) (*sheet, error) {
-	records, err := readRecords(ctx, text, sniffDelimiter(ctx, text), -1)
+	delimiter := sniffDelimiter(ctx, text)
+	records, err := readRecords(ctx, text, delimiter, -1)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +51,19 @@ func readCSV(ctx context.Context, text string) (*sheet, error) {
 		return nil, errors.New("the file is blank; it needs a header and at least one row")
 	}
 	s := &sheet{untyped: true, origin: origin{unit: "line"}}
+	if at := slices.IndexFunc(records, func(r record) bool { return r.swallowsRows(delimiter) }); at >= 0 {
+		s.notef("A quoted value on line %d holds what look like whole rows, which were not read. If its quotes are stray, remove them.", records[at].line)
+	}
 	return s, s.fillFrom(records)
+}
+
+// swallowsRows reports whether a value has a row's worth of delimiters for each
+// line break, as it does when two stray quotes in one column pair up.
+func (r record) swallowsRows(delimiter rune) bool {
+	return len(r.fields) > 1 && slices.ContainsFunc(r.fields, func(field string) bool {
+		breaks := strings.Count(field, "\n")
+		return breaks > 0 && strings.Count(field, string(delimiter)) == breaks*(len(r.fields)-1)
+	})
 }
 
 // fillFrom finds the header among the records, of which there is at least one.

@@ -109,6 +109,13 @@ b,lathe,y,3.2,,2025-03-04,8,0
 	}
 }
 
+func TestStrayQuotesThatSwallowRowsAreReported(t *testing.T) {
+	m := fixture.CSV(t, "system\titem\tscore\na\t\"x\t1\na\ty\t0\na\tz\"\t1\nb\tx\t0\n")
+	if notes := strings.Join(m.Provenance().Notes, " "); !strings.Contains(notes, "line 2 holds what look like whole rows") {
+		t.Errorf("notes: %q", notes)
+	}
+}
+
 func TestOptionsSettleWhatTheFileLeavesOpen(t *testing.T) {
 	for _, c := range []struct {
 		text    string
