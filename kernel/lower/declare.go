@@ -18,6 +18,9 @@ func (tt *typeTable) forge(t types.Type, declaration forge.Declaration) reflect.
 		tt.lowerMethods(t, selections)
 		return earlier
 	}
+	if err := forge.Verify(); err != nil {
+		tt.program.refuse("%v", err)
+	}
 	declaration.Layout, declaration.Methods = tt.layout(t.Underlying()), len(selections)
 	made := forge.Declare(declaration)
 	tt.forged[key] = made.Reflect()

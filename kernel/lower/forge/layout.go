@@ -54,9 +54,9 @@ type structType struct {
 }
 
 type structField struct {
-	name *byte
-	_    *header
-	_    uintptr
+	name   *byte
+	typ    *header
+	offset uintptr
 }
 
 type interfaceType struct {
@@ -91,21 +91,17 @@ func bodyEnd(kind reflect.Kind) uintptr {
 }
 
 // mapBodyEnd is measured on a compiled type, because a map's descriptor
-// changes from one Go release to the next.
+// changes from one Go release to the next. If the search fails, so does [Verify].
 var mapBodyEnd = sync.OnceValue(func() uintptr {
 	probe := unsafe.Pointer(headerOf(reflect.TypeFor[probeMap]()))
-	for end := headerSize; ; end += word {
+	for end := headerSize; end < headerSize+32*word; end += word {
 		e := (*extras)(unsafe.Add(probe, end))
-		if e.methods == 1 && e.exported == 1 && uintptr(e.methodsAt) == unsafe.Sizeof(extras{}) {
+		if e.isOfProbe() && uintptr(e.methodsAt) == unsafe.Sizeof(extras{}) {
 			return end
 		}
 	}
+	return headerSize
 })
-
-type probeMap map[int]int
-
-// Probe is the one method that mapBodyEnd looks for.
-func (probeMap) Probe() {}
 
 var hashSeed = maphash.MakeSeed()
 
@@ -134,7 +130,7 @@ func (h *header) copyBody(from reflect.Type) {
 	if from.Kind() != reflect.Func {
 		return
 	}
-	parameters := unsafe.Slice((**header)(unsafe.Add(unsafe.Pointer(h.extras()), unsafe.Sizeof(extras{}))), maxParameters)
+	parameters := h.parameters(maxParameters)
 	for i := range from.NumIn() {
 		parameters[i] = headerOf(from.In(i))
 	}
@@ -145,6 +141,14 @@ func (h *header) copyBody(from reflect.Type) {
 
 func (h *header) extras() *extras {
 	return (*extras)(unsafe.Add(unsafe.Pointer(h), bodyEnd(h.reflect().Kind())))
+}
+
+func (h *header) parameters(count int) []*header {
+	return unsafe.Slice((**header)(unsafe.Add(unsafe.Pointer(h.extras()), unsafe.Sizeof(extras{}))), count)
+}
+
+func (h *header) methods(count int) []method {
+	return unsafe.Slice((*method)(unsafe.Add(unsafe.Pointer(h.extras()), h.extras().methodsAt)), count)
 }
 
 // dataWord returns the second word of an interface value.
@@ -173,9 +177,11 @@ func typeOffset(t reflect.Type) offset { return offsetOf(unsafe.Pointer(headerOf
 
 func nameOffset(name string) offset { return offsetOf(unsafe.Pointer(newName(name, "", false))) }
 
-// newName encodes a byte of flags, then the name and any tag, each after its
+func newName(name, tag string, embedded bool) *byte { return &keep(encodeName(name, tag, embedded))[0] }
+
+// encodeName writes a byte of flags, then the name and any tag, each after its
 // length.
-func newName(name, tag string, embedded bool) *byte {
+func encodeName(name, tag string, embedded bool) []byte {
 	encoded := append(binary.AppendUvarint([]byte{0}, uint64(len(name))), name...)
 	if token.IsExported(name) {
 		encoded[0] |= 1 << 0
@@ -187,7 +193,7 @@ func newName(name, tag string, embedded bool) *byte {
 	if embedded {
 		encoded[0] |= 1 << 3
 	}
-	return &keep(encoded)[0]
+	return encoded
 }
 
 var kept struct {

@@ -49,8 +49,7 @@ func (t *Type) SetMethods(methods []Method) error {
 
 func (h *header) addMethod(m Method, viaInterface, viaReflect offset) {
 	e := h.extras()
-	slot := unsafe.Add(unsafe.Pointer(e), uintptr(e.methodsAt)+uintptr(e.methods)*unsafe.Sizeof(method{}))
-	*(*method)(slot) = method{nameOffset(m.Name), typeOffset(m.Signature), viaInterface, viaReflect}
+	h.methods(int(e.methods) + 1)[e.methods] = method{nameOffset(m.Name), typeOffset(m.Signature), viaInterface, viaReflect}
 	e.methods++
 	if token.IsExported(m.Name) {
 		e.exported++
