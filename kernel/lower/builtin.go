@@ -87,8 +87,11 @@ func less(a, b reflect.Value) bool {
 
 // builtinStatement returns the built-ins that can also follow defer and go.
 func (e *emitter) builtinStatement(name string, arguments []operand) ([]operand, native) {
-	if name == "recover" {
+	switch name {
+	case "recover":
 		arguments = []operand{frame}
+	case "delete":
+		return arguments, e.types.deleteKey
 	}
 	operation := builtinStatements[name]
 	if operation == nil {
@@ -98,7 +101,6 @@ func (e *emitter) builtinStatement(name string, arguments []operand) ([]operand,
 }
 
 var builtinStatements = map[string]native{
-	"delete": deleteKey,
 	"copy": func(in []reflect.Value) []reflect.Value {
 		return []reflect.Value{reflect.ValueOf(reflect.Copy(in[0], in[1]))}
 	},

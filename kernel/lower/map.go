@@ -18,12 +18,12 @@ func (e *emitter) makeMap(op *ssa.MakeMap) {
 // runtime noticed would end the process.
 
 func (e *emitter) lookup(op *ssa.Lookup) {
-	outputs := e.outputs(op)
+	outputs, table := e.outputs(op), e.types
 	zero := reflect.Zero(outputs[0].typ)
 	e.notePosition()
 	e.callNative(outputs, e.operands(op.X, op.Index), func(in []reflect.Value) []reflect.Value {
 		defer machine.ReadMap(in[0]).Release()
-		value := in[0].MapIndex(in[1])
+		value := in[0].MapIndex(table.keyIn(in[0], in[1]))
 		found := value.IsValid()
 		if !found {
 			value = zero
@@ -33,17 +33,18 @@ func (e *emitter) lookup(op *ssa.Lookup) {
 }
 
 func (e *emitter) mapUpdate(op *ssa.MapUpdate) {
+	table := e.types
 	e.notePosition()
 	e.callNative(nil, e.operands(op.Map, op.Key, op.Value), func(in []reflect.Value) []reflect.Value {
 		defer machine.WriteMap(in[0]).Release()
-		in[0].SetMapIndex(in[1], in[2])
+		in[0].SetMapIndex(table.keyIn(in[0], in[1]), in[2])
 		return nil
 	})
 }
 
-func deleteKey(in []reflect.Value) []reflect.Value {
+func (tt *typeTable) deleteKey(in []reflect.Value) []reflect.Value {
 	defer machine.WriteMap(in[0]).Release()
-	in[0].SetMapIndex(in[1], reflect.Value{})
+	in[0].SetMapIndex(tt.keyIn(in[0], in[1]), reflect.Value{})
 	return nil
 }
 

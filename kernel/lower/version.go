@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"reflect"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/assay-kernel/assay/kernel/lower/forge"
@@ -15,9 +16,10 @@ import (
 
 // SameShape reports whether two types, perhaps from different cells, differ at
 // most in the methods of the types that cells declared.
-func SameShape(a, b types.Type) bool {
-	return identity(a, false) == identity(b, false)
-}
+func SameShape(a, b types.Type) bool { return Shape(a) == Shape(b) }
+
+// Shape describes what all the versions of a type have in common.
+func Shape(t types.Type) string { return identity(t, false) }
 
 // identity describes t with the definition of each declared type that it reaches.
 func identity(t types.Type, withMethods bool) string {
@@ -63,10 +65,13 @@ func identity(t types.Type, withMethods bool) string {
 }
 
 // A lineage is the versions of one shape.
-type lineage struct{ latest atomic.Pointer[reflect.Type] }
+type lineage struct {
+	latest   atomic.Pointer[reflect.Type]
+	versions sync.Map // a set of reflect.Type
+}
 
 func (tt *typeTable) noteVersion(t types.Type, made reflect.Type) {
-	shape := identity(t, false)
+	shape := Shape(t)
 	if !strings.Contains(shape, "\n") {
 		return
 	}
@@ -77,6 +82,7 @@ func (tt *typeTable) noteVersion(t types.Type, made reflect.Type) {
 		if earlier := tt.byShape[shape].latest.Swap(&made); earlier != nil && *earlier != made {
 			tt.program.change.newVersions = true
 		}
+		tt.byShape[shape].versions.Store(made, nil)
 		tt.lineages.Store(made, tt.byShape[shape])
 	})
 }
@@ -87,19 +93,52 @@ func (tt *typeTable) latest(v reflect.Value) reflect.Value {
 	if !v.IsValid() {
 		return v
 	}
-	// A pointer type has its methods from the moment its element is made.
-	t, pointer := v.Type(), v.Kind() == reflect.Pointer && v.Type().Name() == ""
-	if pointer {
+	if found := tt.lineageOf(v); found != nil {
+		return asVersion(v, *found.latest.Load())
+	}
+	return v
+}
+
+// A pointer type has its methods from the moment its element is made, so it goes
+// by its element's lineage.
+func isPlainPointer(v reflect.Value) bool {
+	return v.Kind() == reflect.Pointer && v.Type().Name() == ""
+}
+
+func (tt *typeTable) lineageOf(v reflect.Value) *lineage {
+	t := v.Type()
+	if isPlainPointer(v) {
 		t = t.Elem()
 	}
-	found, ok := tt.lineages.Load(t)
-	if !ok {
-		return v
+	stored, _ := tt.lineages.Load(t)
+	found, _ := stored.(*lineage)
+	return found
+}
+
+func asVersion(v reflect.Value, version reflect.Type) reflect.Value {
+	if isPlainPointer(v) {
+		version = reflect.PointerTo(version)
 	}
-	if t = *found.(*lineage).latest.Load(); pointer {
-		t = reflect.PointerTo(t)
+	return forge.Reinterpret(v, version)
+}
+
+// keyIn returns a key as the map holds it: to the runtime, two versions of a
+// value in an interface are different keys.
+func (tt *typeTable) keyIn(m, key reflect.Value) reflect.Value {
+	if key.Kind() != reflect.Interface || key.IsNil() {
+		return key
 	}
-	return forge.Reinterpret(v, t)
+	found := tt.lineageOf(key.Elem())
+	if found == nil {
+		return key
+	}
+	for version := range found.versions.Range {
+		held := asVersion(key.Elem(), version.(reflect.Type))
+		if held.Type().AssignableTo(key.Type()) && m.MapIndex(held).IsValid() {
+			return held
+		}
+	}
+	return key
 }
 
 func (tt *typeTable) sameLineage(a, b reflect.Type) bool {
