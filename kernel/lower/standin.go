@@ -1,14 +1,18 @@
 package lower
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"go/types"
 	"log"
+	"math"
 	"math/rand/v2"
 	"reflect"
 	"strings"
 	"sync"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/assay-kernel/assay/kernel/lower/machine"
 )
@@ -26,6 +30,7 @@ var standIns = map[string]any{
 	"(*log.Logger).Fatalf":  func(l *log.Logger, format string, v ...any) { logFatal(l, fmt.Sprintf(format, v...)) },
 
 	"time.Sleep":             machine.Sleep,
+	"(*sync.Cond).Wait":      machine.WaitCond,
 	"(*sync.WaitGroup).Wait": machine.Wait,
 	"(*sync.WaitGroup).Go":   machine.GoInGroup,
 
@@ -35,6 +40,31 @@ var standIns = map[string]any{
 	"(*sync.Mutex).Unlock":    func(m *sync.Mutex) { machine.Unlock(m.TryLock, m.Unlock, m.Unlock) },
 	"(*sync.RWMutex).Unlock":  func(m *sync.RWMutex) { machine.Unlock(m.TryRLock, m.RUnlock, m.Unlock) },
 	"(*sync.RWMutex).RUnlock": func(m *sync.RWMutex) { machine.Unlock(m.TryLock, m.Unlock, m.RUnlock) },
+
+	"strings.Repeat": func(s string, count int) string { checkGrid[byte](len(s), count); return strings.Repeat(s, count) },
+	"bytes.Repeat":   func(b []byte, count int) []byte { checkGrid[byte](len(b), count); return bytes.Repeat(b, count) },
+
+	matPath + ".NewDense": func(r, c int, data []float64) *mat.Dense {
+		checkGrid[float64](r, c)
+		return mat.NewDense(r, c, data)
+	},
+	matPath + ".NewSymDense": func(n int, data []float64) *mat.SymDense {
+		checkGrid[float64](n, n)
+		return mat.NewSymDense(n, data)
+	},
+	matPath + ".NewVecDense": func(n int, data []float64) *mat.VecDense {
+		checkGrid[float64](n, 1)
+		return mat.NewVecDense(n, data)
+	},
+}
+
+const matPath = "gonum.org/v1/gonum/mat"
+
+// checkGrid leaves a size that is not positive to the function's own check.
+func checkGrid[T any](rows, columns int) {
+	if rows > 0 && columns > 0 {
+		checkSize(min(rows, math.MaxInt/columns)*columns, reflect.TypeFor[T]())
+	}
 }
 
 // standInMethods returns the stand-ins for a method, by the type of the receiver.

@@ -46,7 +46,11 @@ func compileError(lines []string) *Error {
 // syntaxError reports the first error alone: the rest usually follow from it.
 func syntaxError(err error) *Error {
 	list, _ := errors.AsType[scanner.ErrorList](err)
-	return compileError([]string{list[0].Error()})
+	message := list[0].Error()
+	if list[0].Msg == "expected 1 expression" {
+		message += " (to show several values, write fmt.Println(a, b) or []any{a, b})"
+	}
+	return compileError([]string{message})
 }
 
 // A problem is a compile error.
@@ -79,6 +83,9 @@ func (u *unit) compileError(problems []problem) *Error {
 
 // hint adds what the checker cannot know about the session.
 func (u *unit) hint(message string) string {
+	if strings.HasSuffix(message, ") is not used") {
+		return " (a cell shows only its last value; to show this one too, wrap it in Display(...))"
+	}
 	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(" .,:()[]*&", r) })
 	for _, d := range u.declarations {
 		failure := cmp.Or(u.setAside[d], d.failure)

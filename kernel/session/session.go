@@ -88,6 +88,7 @@ func (s *Session) Execute(ctx context.Context, name, source string) (values []an
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.keepVariables(u)
+	s.reportStaleClosures()
 	if result := u.result.Swap(nil); result != nil && err == nil {
 		return *result, nil
 	}

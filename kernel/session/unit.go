@@ -197,6 +197,7 @@ func (u *unit) link(final *checked) (done bool, problems []problem) {
 		}
 	}
 	u.commit(final)
+	u.noteClosures(final)
 	return true, nil
 }
 

@@ -18,6 +18,8 @@ type variable struct {
 	typ    types.Type
 	// pointer is to the storage, once any code has needed it.
 	pointer reflect.Value
+	// captured is what the names in its closure meant when that was made.
+	captured map[string]string
 }
 
 // hidden marks the names that the session makes up. It counts as a letter.

@@ -21,6 +21,8 @@ const grace = 500 * time.Millisecond
 // ErrInterrupted is the failure of a cell whose context was cancelled.
 var ErrInterrupted = errors.New("interrupted")
 
+var errGoexit = errors.New("runtime.Goexit ended the cell early")
+
 // A Machine runs the cells of one session, one at a time.
 type Machine struct {
 	current atomic.Pointer[run]
@@ -72,7 +74,13 @@ func (m *Machine) Run(ctx context.Context, cell func()) *Failure {
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
-		onThread(r, cell)
+		returned := false
+		defer func() {
+			if !returned {
+				r.stop(&Failure{Err: errGoexit}) // unless something else stopped it first
+			}
+		}()
+		returned = onThread(r, cell)
 	}()
 	select {
 	case <-finished:

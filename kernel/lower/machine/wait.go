@@ -47,13 +47,24 @@ func Lock(try func() bool, lock, unlock func()) {
 	waitFor(acquired)
 }
 
+var errFreeMutex = errors.New("sync: unlock of unlocked mutex")
+
 // Unlock releases a lock. Releasing a free one would end the process.
 func Unlock(try func() bool, release, unlock func()) {
 	if try() {
 		release()
-		Fatal(errors.New("sync: unlock of unlocked mutex"))
+		Fatal(errFreeMutex)
 	}
 	unlock()
+}
+
+// WaitCond stands in for [sync.Cond.Wait], which starts by releasing its lock.
+func WaitCond(c *sync.Cond) {
+	if lock, ok := c.L.(interface{ TryLock() bool }); ok && lock.TryLock() {
+		c.L.Unlock()
+		Fatal(errFreeMutex)
+	}
+	c.Wait()
 }
 
 // Wait stands in for [sync.WaitGroup.Wait].
