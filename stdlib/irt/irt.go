@@ -48,7 +48,8 @@ type Result struct {
 	// what the model explains. It is NaN for single runs that pass or fail.
 	RunCorrelation float64
 
-	fit *latent.Fit
+	fit              *latent.Fit
+	varianceInterval stats.Interval // in the Rasch model
 }
 
 // Estimate is a parameter with its standard error and 95% interval.
@@ -108,6 +109,9 @@ func Fit(ctx context.Context, m *responses.Responses, options Options) (*Result,
 	r.describePopulation()
 	r.describeSystems()
 	r.describeItems(covariances)
+	if model.CommonSlope {
+		r.describeVariance(covariances[0].Slope)
+	}
 	r.Converged = fit.Settled && len(r.Unbounded) == 0
 	return r, nil
 }
@@ -154,6 +158,19 @@ func (r *Result) describePopulation() {
 	if r.fit.Matrix.Repeated() {
 		r.RunCorrelation = r.fit.Matrix.Correlation
 	}
+}
+
+// describeVariance gives the Rasch variance an interval that is symmetric in its
+// log. The common slope is the SD of ability.
+func (r *Result) describeVariance(slopeVariance float64) {
+	errorOfLog := 2 * math.Sqrt(slopeVariance) / r.unit()
+	if len(r.Items) > latent.FewItems {
+		// slopeVariance then takes the abilities as known, and so leaves out the
+		// main error: that of a variance from a sample of noisy values.
+		errorOfLog = math.Sqrt(2/float64(len(r.Systems)-1)) / r.Reliability
+	}
+	factor := math.Exp(stats.Z * errorOfLog)
+	r.varianceInterval = stats.Interval{Low: r.Variance / factor, High: r.Variance * factor}
 }
 
 func (r *Result) describeSystems() {

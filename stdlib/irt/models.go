@@ -42,7 +42,8 @@ type Candidate struct {
 }
 
 // CompareModels cross-validates the four models, with learned priors, on the
-// responses of the fit. The seed deals the cells into folds.
+// responses of the fit. Repeated runs and partial credit are weighted in all four
+// as in the 2PL. The seed deals the cells into folds.
 func (r *Result) CompareModels(ctx context.Context, seed uint64) (*Comparison, error) {
 	const label = "Comparing models"
 	models := []latent.Model{{CommonSlope: true}, {}, {Asymptotes: 1}, {Asymptotes: 2}}
@@ -51,11 +52,20 @@ func (r *Result) CompareModels(ctx context.Context, seed uint64) (*Comparison, e
 	if err := checkSize(m, models[len(models)-1]); err != nil {
 		return nil, err
 	}
+	// Read afresh, since m carries the weights of whichever model r is.
+	unweighted, err := latent.Read(m.Source, need)
+	if err != nil {
+		return nil, err
+	}
+	usual, err := latent.Estimate(ctx, unweighted, latent.Model{})
+	if err != nil {
+		return nil, err
+	}
 	c, foldOf := &Comparison{fit: r.fit}, m.DealFolds(seed)
 	var losses [][]float64 // by model, then item
 	for k, model := range models {
 		progress.Report(ctx, label, k, len(models))
-		whole, err := latent.Estimate(ctx, m, model)
+		whole, err := usual.Rival(ctx, model)
 		if err != nil {
 			return nil, err
 		}

@@ -169,3 +169,23 @@ func TestPartialCreditDoesNotBorrowTheWeightOfRuns(t *testing.T) {
 	averaged := must(calibration.Place(simulated(t, options).Responses))
 	near(t, "ratio of errors", averaged.Systems[20].Ability.StdError/runs.Systems[20].Ability.StdError, 2, 0.2)
 }
+
+// Under its own, lighter weights the Rasch model would seem the likelier by far.
+func TestModelsAreComparedUnderTheSameWeights(t *testing.T) {
+	m := must(simulate.New(simulate.Options{Systems: 30, Items: 40, Runs: 7, Averaged: true, Seed: 3})).Responses
+	usual := fit(t, m, irt.Options{})
+	models := must(fit(t, m, irt.Options{Model: "rasch"}).CompareModels(t.Context(), 0)).Models
+	near(t, "log-likelihood of the 2PL", models[1].LogLikelihood, usual.LogLikelihood, 0.01)
+	if gain := models[1].LogLikelihood - models[0].LogLikelihood; gain < float64(models[1].Parameters-models[0].Parameters) {
+		t.Errorf("the true 2PL gains %.1f in log-likelihood, so AIC prefers the Rasch model", gain)
+	}
+}
+
+// Either side of 60 items, the error comes from a different formula.
+func TestErrorOfVarianceWithFewAndManyItems(t *testing.T) {
+	for _, items := range []int{55, 200} {
+		got := fit(t, must(simulate.New(simulate.Options{Systems: 200, Items: items})).Responses, irt.Options{Model: "rasch"})
+		// A variance from 200 exact values is off by sqrt(2/199), or 10%; noise adds a little.
+		near(t, "relative error", varianceError(got)/got.Variance, 0.11, 0.01)
+	}
+}

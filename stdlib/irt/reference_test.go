@@ -16,6 +16,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/internal/fixture"
 	"github.com/assay-kernel/assay/stdlib/irt"
 	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/stats"
 )
 
 // reference is a fit by R's mirt. Each file names its input, settings and
@@ -32,6 +33,7 @@ type reference struct {
 	Expected struct {
 		LogLikelihood float64 `json:"loglik"`
 		Variance      float64 `json:"latent_variance"`
+		VarianceError float64 `json:"se_latent_variance"`
 		Items         []struct {
 			A, B, D, G float64
 			ErrorG     float64 `json:"se_logit_g"`
@@ -63,6 +65,9 @@ func TestAgreesWithMirt(t *testing.T) {
 			}
 			near(t, "log-likelihood", got.LogLikelihood, want.LogLikelihood, tolerance.LogLikelihood)
 			near(t, "variance", got.Variance, want.Variance, tolerance.Parameter)
+			if want.VarianceError > 0 {
+				near(t, "error of variance", varianceError(got), want.VarianceError, tolerance.StdError*want.VarianceError)
+			}
 			for i, w := range want.Items {
 				item := got.Items[i]
 				near(t, item.ID+" discrimination", item.Discrimination.Value, w.A, tolerance.Parameter)
@@ -88,6 +93,16 @@ func TestAgreesWithMirt(t *testing.T) {
 }
 
 var near = fixture.Near
+
+// varianceError recovers the standard error from the reported interval.
+func varianceError(fit *irt.Result) float64 {
+	for _, figure := range fit.Report().Figures {
+		if figure.Name == "variance" && figure.Interval != nil {
+			return figure.Estimate * math.Log(figure.Interval.High/figure.Estimate) / stats.Z
+		}
+	}
+	return math.NaN()
+}
 
 func TestFitStatisticsAgreeWithMirt(t *testing.T) {
 	measure := func(file, model string) map[string]irt.Straying {

@@ -22,6 +22,8 @@ const (
 	// Below these, the report warns.
 	soundSystems     = 30
 	soundReliability = 0.8
+	// Below this reliability the variance is all but zero, and has no interval.
+	leastForVariance = 0.1
 )
 
 // Report says what the fit shows.
@@ -76,7 +78,11 @@ func (r *Result) figures() []report.Figure {
 		report.YesNo("converged", "Converged", r.Converged),
 	}
 	if r.fit.Model.CommonSlope {
-		all = append(all, report.Figure{Name: "variance", Label: "Variance of ability", Estimate: r.Variance, N: len(r.Systems)})
+		variance := report.Figure{Name: "variance", Label: "Variance of ability", Estimate: r.Variance, N: len(r.Systems)}
+		if r.Reliability >= leastForVariance && r.varianceInterval.Low > 0 {
+			variance.Interval = &r.varianceInterval
+		}
+		all = append(all, variance)
 	}
 	if !math.IsNaN(r.RunCorrelation) {
 		all = append(all, report.Figure{Name: "run_correlation", Label: "Correlation of runs on one item", Estimate: r.RunCorrelation})
@@ -227,7 +233,8 @@ func (r *Result) method() string {
 		method += "; those of items come from the observed information."
 	}
 	if !math.IsNaN(r.RunCorrelation) {
-		method += " Repeated runs and partial credit are weighted by how much they vary, so the likelihood is a quasi-likelihood (Williams 1982)."
+		method += " Repeated runs and partial credit are weighted by how much they vary, so the likelihood is a quasi-likelihood (Williams 1982). " +
+			"Each fit has its own weights: compare models with CompareModels, not by this figure."
 	}
 	return method
 }

@@ -39,17 +39,27 @@ const (
 // Aitkin 1981). Where cells hold several trials it also estimates their
 // correlation, which the matrix of the returned fit carries.
 func Estimate(ctx context.Context, m *Matrix, model Model) (*Fit, error) {
+	return estimate(ctx, m, model, m.Repeated())
+}
+
+// Rival fits another model to f's matrix, with the cells weighted as they are in
+// f. Only then can the two log-likelihoods be compared.
+func (f *Fit) Rival(ctx context.Context, model Model) (*Fit, error) {
+	return estimate(ctx, f.Matrix, model, false)
+}
+
+func estimate(ctx context.Context, m *Matrix, model Model, reweight bool) (*Fit, error) {
 	if model.Asymptotes > 0 {
 		nested := model
 		nested.Asymptotes--
-		start, err := Estimate(ctx, m, nested)
+		start, err := estimate(ctx, m, nested, reweight)
 		if err != nil {
 			return nil, err
 		}
 		return start.withAsymptote().refine(ctx, asymptoteTolerance)
 	}
 	fit := firstGuess(m, model)
-	if m.Repeated() {
+	if reweight {
 		// The weights depend on the fit and the fit on the weights, but so
 		// weakly that two rounds settle them.
 		for range 2 {
