@@ -10,7 +10,7 @@ from collections import defaultdict
 
 from jupyter_client.manager import KernelManager
 
-STARTS = 7
+STARTS = 15
 CELLS = 200
 ENDS = 20  # cells at each end of a session whose median stands for that end
 
@@ -28,12 +28,17 @@ def execute(client, code):
     return 1000 * (time.perf_counter() - start)
 
 
-def launch(name):
+def connect(name):
     manager = KernelManager(kernel_name=name)
     manager.start_kernel()
     client = manager.client()
     client.start_channels()
-    client.wait_for_ready(timeout=120)
+    return manager, client
+
+
+def launch(name):
+    manager, client = connect(name)
+    client.wait_for_ready(timeout=120)  # ends by waiting 200 ms for stray output
     return manager, client
 
 
@@ -50,6 +55,13 @@ def main():
             manager, client = launch(name)
             execute(client, "1 + 1")
             times[name]["start"].append(1000 * (time.perf_counter() - start))
+            stop(manager, client)
+
+            start = time.perf_counter()
+            manager, client = connect(name)
+            reply = client.execute("1 + 1", reply=True, timeout=120)
+            times[name]["direct"].append(1000 * (time.perf_counter() - start))
+            assert reply["content"]["status"] == "ok", reply["content"]
             stop(manager, client)
 
     kernels = {name: launch(name) for name in GROWING}
