@@ -81,7 +81,7 @@ func (l *Logistic) Clustered(clusters []int) ([]Estimate, error) {
 	if len(clusters) != len(l.residuals) || slices.Min(clusters) == slices.Max(clusters) {
 		return nil, fmt.Errorf("%d cluster labels for %d outcomes; label each outcome, in at least 2 clusters", len(clusters), len(l.residuals))
 	}
-	groups := slices.DeleteFunc(members(clusters, len(clusters)), func(rows []int) bool { return len(rows) == 0 })
+	groups := members(clusters, len(clusters))
 	if slices.ContainsFunc(groups, func(rows []int) bool { return len(rows) > LargestCluster }) {
 		return nil, fmt.Errorf("a cluster has over %d outcomes; sample it or split it", LargestCluster)
 	}
