@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/assay-kernel/assay/stdlib/atomicfile"
 	"github.com/assay-kernel/assay/stdlib/cache"
 	"github.com/assay-kernel/assay/stdlib/responses"
 )
@@ -60,8 +59,8 @@ func (p pin) fetch(ctx context.Context) (string, error) {
 		return "", err
 	}
 	// Windows cannot replace a file that another process has just put there and opened.
-	if err := atomicfile.WriteString(cached, string(content)); err != nil && !p.isAt(cached) {
-		return "", fmt.Errorf("%w, and set ASSAY_CACHE to it", err)
+	if err := cache.Write(cached, content); err != nil && !p.isAt(cached) {
+		return "", err
 	}
 	return cached, nil
 }

@@ -9,7 +9,8 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/cache"] = func() map[string]any {
 		return map[string]any{
-			"Path": stdlib_cache.Path,
+			"Path":  stdlib_cache.Path,
+			"Write": stdlib_cache.Write,
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/assay-kernel/assay/stdlib/atomicfile"
 )
 
 // Path returns a place under ASSAY_CACHE, or else under assay in the user's
@@ -20,4 +22,12 @@ func Path(names ...string) (string, error) {
 		folder = filepath.Join(user, "assay")
 	}
 	return filepath.Abs(filepath.Join(folder, filepath.Join(names...)))
+}
+
+// Write puts content, whole or not at all, at a place that [Path] gave.
+func Write(path string, content []byte) error {
+	if err := atomicfile.WriteString(path, string(content)); err != nil {
+		return fmt.Errorf("%w, and set ASSAY_CACHE to it", err)
+	}
+	return nil
 }

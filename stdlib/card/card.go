@@ -75,6 +75,7 @@ type evidence struct {
 	m       *responses.Responses
 	options Options
 	summary *describe.Summary
+	counts  *report.Report // of the summary
 	board   func() (*compare.Leaderboard, error)
 	fit     func() (*irt.Result, error)
 	traits  func() (*dimensions.Result, error)
@@ -96,7 +97,8 @@ func Make(ctx context.Context, m *responses.Responses, options Options) (*Card, 
 		}
 		return dimensions.Test(quiet, m, dimensions.Options{Fit: fit, Seed: options.Seed})
 	})
-	c := &Card{Data: m.Label(), Headline: e.summary.Report().Finding, Provenance: m.Provenance(), Options: options}
+	e.counts = e.summary.Report()
+	c := &Card{Data: m.Label(), Headline: e.counts.Finding, Provenance: m.Provenance(), Options: options}
 
 	const label = "Making the card"
 	defer progress.Report(ctx, label, len(topics), len(topics))

@@ -31,7 +31,7 @@ func assessProvenance(_ context.Context, e *evidence, s *Section) error {
 	if err != nil {
 		return err
 	}
-	s.Reports = append(s.Reports, e.summary.Report(), conditions.Report(), anomalies.Report())
+	s.Reports = append(s.Reports, e.counts, conditions.Report(), anomalies.Report())
 
 	var faults []string
 	if unknown := conditions.Unknown(); len(unknown) > 0 {

@@ -18,7 +18,6 @@ import (
 	"path/filepath"
 
 	"github.com/assay-kernel/assay/harness/engine"
-	"github.com/assay-kernel/assay/stdlib/atomicfile"
 	"github.com/assay-kernel/assay/stdlib/cache"
 )
 
@@ -73,11 +72,11 @@ func (s Store) Save(key string, result engine.Result) error {
 	if err := s.SaveLog(result.Log); err != nil {
 		return err
 	}
-	return write(s.resultPath(key), text)
+	return cache.Write(s.resultPath(key), text)
 }
 
 // SaveLog writes a log that has no result to go with it.
-func (s Store) SaveLog(log []byte) error { return write(s.LogPath(log), log) }
+func (s Store) SaveLog(log []byte) error { return cache.Write(s.LogPath(log), log) }
 
 // LogPath is where a log is once it is saved.
 func (s Store) LogPath(log []byte) string { return s.logPath(digest(log)) }
@@ -90,10 +89,3 @@ func (s Store) resultPath(key string) string { return filepath.Join(s.folder, "r
 func (s Store) logPath(hash string) string { return filepath.Join(s.folder, "logs", hash+".log") }
 
 func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
-
-func write(path string, content []byte) error {
-	if err := atomicfile.WriteString(path, string(content)); err != nil {
-		return fmt.Errorf("%w, and set ASSAY_CACHE to it", err)
-	}
-	return nil
-}
