@@ -1,10 +1,10 @@
-// Package notebooks holds the notebooks that ship with assay. Each is kept
-// with its outputs, which a test compares with a fresh run.
+// Package notebooks holds the notebooks that ship with assay. Each is made,
+// with its outputs, from the script of the same name under source/.
 package notebooks
 
 import "embed"
 
-//go:generate go run ../cmd/assay run tour.ipynb -o tour.ipynb
+//go:generate go run ./generate
 
 // Files holds the notebooks.
 //
