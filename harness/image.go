@@ -7,12 +7,17 @@ import (
 	"io/fs"
 
 	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/internal/buildfiles"
 	"github.com/assay-kernel/assay/harness/task"
 )
 
 // imageFor says which image a task runs in. One that is built is tagged with a
 // hash of its ingredients, so that a change in them is never met by a stale image.
+// The name of a mined task's image has such a tag already.
 func imageFor(t task.Task, buildContext fs.FS, baseImage string) (engine.Image, error) {
+	if len(t.BuildFiles) > 0 {
+		return engine.Image{Name: t.Image, Context: buildfiles.Context(t.BuildFiles)}, nil
+	}
 	if buildContext == nil {
 		return engine.Image{Name: t.Image}, nil
 	}

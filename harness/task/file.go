@@ -40,7 +40,12 @@ func readRows(ctx context.Context, path string, data []byte) (rows []*row, err e
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("%s has no rows; check that it was written to the end", path)
 	}
-	return rows, nil
+	// A notebook may change its working folder while it holds the rows.
+	folder, err := filepath.Abs(filepath.Dir(path))
+	for _, r := range rows {
+		r.folder = folder
+	}
+	return rows, err
 }
 
 func parquetRows(ctx context.Context, path string) ([]*row, error) {

@@ -3,6 +3,7 @@ package task
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 )
 
@@ -10,7 +11,9 @@ import (
 // getters keep the first error, so that a caller checks once.
 type row struct {
 	// place is where a user finds the record, such as "line 3".
-	place  string
+	place string
+	// folder holds the record's file.
+	folder string
 	fields map[string]any
 	err    error
 }
@@ -59,7 +62,22 @@ func (r *row) value(key string) any {
 }
 
 func (r *row) list(key string) []string {
-	const wanted = `a JSON list of test ids, such as ["tests/test_a.py::test_b"]`
+	return r.texts(key, `a JSON list of test ids, such as ["tests/test_a.py::test_b"]`)
+}
+
+// paths returns a list of files that lie beside the row's file, or below it.
+func (r *row) paths(key string) (paths []string) {
+	const wanted = "a JSON list of paths inside the folder of this file"
+	for _, path := range r.texts(key, wanted) {
+		if !filepath.IsLocal(path) {
+			r.refuse(key, wanted)
+		}
+		paths = append(paths, filepath.Join(r.folder, path))
+	}
+	return paths
+}
+
+func (r *row) texts(key, wanted string) []string {
 	value := r.value(key)
 	elements, ok := value.([]any)
 	if !ok && value != nil {

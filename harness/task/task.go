@@ -23,6 +23,9 @@ type Task struct {
 	Image string
 	// BaseImage is what Image is built on by default, if it is built.
 	BaseImage string
+	// BuildFiles, if any, build Image where an engine lacks it: a Dockerfile,
+	// and then the files that it copies.
+	BuildFiles []string
 	// Script puts the tests in place and runs them between two markers.
 	Script string
 	// Parser names the reader of the script's output.
@@ -52,6 +55,7 @@ func newTask(r *row) (Task, error) {
 		Parser:    r.name("log_parser"),
 		Rubric:    grade.Rubric{FailToPass: r.list("FAIL_TO_PASS"), PassToPass: r.list("PASS_TO_PASS")},
 	}
+	t.BuildFiles = r.paths("build_files")
 	t.Assets = r.filled("image_assets")
 	t.Network = r.flag("network", installs.MatchString(t.Script))
 	switch kind := cmp.Or(r.name("eval_type"), "pass_and_fail"); kind {
