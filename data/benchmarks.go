@@ -45,6 +45,7 @@ func loadTerminalBench(ctx context.Context) (*responses.Responses, error) {
 		table.Texts(responses.SystemColumn, slugs), table.Texts("model", models), board.texts("agent", "agent"),
 		board.texts("organisation", "agentOrganization"), board.texts("date", "date").Infer(),
 		constant("measured_by", "submitter", len(board)), board.texts("checked", "verified").Infer(), board.published("accuracy"),
+		board.numbers("published_std_error", "stderr").As(table.Spread),
 	), nil, countsOnly)
 }
 

@@ -19,6 +19,7 @@ import (
 // An entry has either responses or a table.
 type entry struct {
 	name, about, credit string
+	work                string   // what the benchmark asks of a system
 	groups              []string // of pinned files
 	tasks               string   // the group with rows for the harness, if they are a download
 	load                func(context.Context) (*responses.Responses, error)
@@ -37,7 +38,7 @@ func Names() []string {
 }
 
 // List returns a row for each entry: name, kind ("responses" or "table"),
-// about and credit.
+// about, credit, and work, which is what the benchmark asks of a system.
 func List() *table.Table {
 	column := func(name string, of func(entry) string) table.Column {
 		return table.Texts(name, table.Each(catalogue, of))
@@ -47,6 +48,7 @@ func List() *table.Table {
 		column("kind", entry.kind),
 		column("about", func(e entry) string { return e.about }),
 		column("credit", func(e entry) string { return e.credit }),
+		column("work", func(e entry) string { return e.work }),
 	)
 }
 

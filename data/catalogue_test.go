@@ -222,7 +222,11 @@ func TestTables(t *testing.T) {
 			rows:       map[string]int{`item != nil`: 1699, `!filter_out`: 539, `underspecified >= 2`: 650, `false_negative >= 2`: 1039},
 			inVerified: map[string]int{`false_negative == 1`: 197, `underspecified == 1`: 262},
 		},
-		"swe-bench-utboost":            {rows: map[string]int{`insufficient_tests`: 36}, inVerified: map[string]int{`insufficient_tests`: 26}},
+		"swe-bench-utboost":     {rows: map[string]int{`insufficient_tests`: 36}, inVerified: map[string]int{`insufficient_tests`: 26}},
+		"swe-bench-1pl-systems": {rows: map[string]int{`ability != nil and std_error > 0`: 134}},
+		"swe-bench-1pl-items": {
+			rows: map[string]int{`item == "astropy__astropy-12907" and round(1000*difficulty) == -933`: 1, `std_error > 0`: 500},
+		},
 		"terminal-bench-2-corrections": {rows: map[string]int{`corrected`: 26}},
 		"terminal-bench-2-gold":        {rows: map[string]int{`gold_passes`: 83, `!gold_passes`: 6}},
 		"deepswe-gold":                 {rows: map[string]int{`gold_passes`: 109, `!gold_passes`: 4}},

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/assay-kernel/assay/stdlib/formats"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
 )
@@ -25,6 +26,23 @@ func loadAnnotations(ctx context.Context) (*table.Table, error) {
 func loadUTBoost(ctx context.Context) (*table.Table, error) {
 	ids, err := readRecords(ctx, "utboost", "@keys")
 	return table.Of(ids.texts(responses.ItemColumn, "@this"), constant("insufficient_tests", "true", len(ids)).Infer()), err
+}
+
+// loadFit reads one of py-irt's files: an id, an estimate and its standard
+// deviation.
+func loadFit(group, id, estimate string) func(context.Context) (*table.Table, error) {
+	return func(ctx context.Context) (*table.Table, error) {
+		path, err := pinned(group).fetch(ctx)
+		if err != nil {
+			return nil, err
+		}
+		rows, err := formats.ReadTable(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		columns := rows.Columns()
+		return table.Of(columns[0].Named(id), columns[1].Infer().Named(estimate), columns[2].Infer().Named("std_error")), nil
+	}
 }
 
 func loadTerminalCorrections(ctx context.Context) (*table.Table, error) {

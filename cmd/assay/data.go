@@ -30,13 +30,17 @@ func dataCommand() *cobra.Command {
 func dataListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
-		Short: "List the catalogue, with each entry's makers and licence",
+		Short: "List the catalogue, with the work that each benchmark measures, its makers and licence",
 		Args:  cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
 			columns := data.List().Columns()
-			name, kind, about, credit := columns[0], columns[1], columns[2], columns[3]
+			name, kind, about, credit, work := columns[0], columns[1], columns[2], columns[3], columns[4]
 			for row := range name.Len() {
-				fmt.Fprintf(command.OutOrStdout(), "%s (%s)\n%s\n", name.Text(row), kind.Text(row), words.Hang("    ", about.Text(row)+". "+credit.Text(row)))
+				fmt.Fprintf(command.OutOrStdout(), "%s (%s)\n", name.Text(row), kind.Text(row))
+				if work.Text(row) != "" {
+					fmt.Fprintln(command.OutOrStdout(), words.Hang("    Work: ", work.Text(row)))
+				}
+				fmt.Fprintln(command.OutOrStdout(), words.Hang("    ", about.Text(row)+". "+credit.Text(row)))
 			}
 		},
 	}
