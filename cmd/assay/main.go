@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/assay-kernel/assay/stdlib/version"
 )
 
 const (
@@ -23,10 +25,21 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "assay",
 		Short:         "Tell whether a coding benchmark's scores mean what people take them to mean",
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(cardCommand(), dataCommand(), harnessCommand(), runCommand(), installCommand(), kernelCommand(), labCommand())
+	root.SetVersionTemplate(versionLine())
+	root.AddCommand(
+		cardCommand(),
+		dataCommand(),
+		harnessCommand(),
+		runCommand(),
+		installCommand(),
+		kernelCommand(),
+		labCommand(),
+		versionCommand(),
+	)
 	return root
 }
 

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/assay-kernel/assay/kernel/repl"
 	"github.com/assay-kernel/assay/kernel/session"
 	"github.com/assay-kernel/assay/kernel/wire"
+	"github.com/assay-kernel/assay/stdlib/version"
 )
 
 func (s *server) answerShell(ctx context.Context, request *wire.Message) (object, error) {
@@ -57,16 +57,12 @@ func (s *server) answerControl(_ context.Context, request *wire.Message) (object
 }
 
 func kernelInfo() object {
-	version := "unknown"
-	if build, ok := debug.ReadBuildInfo(); ok {
-		version = build.Main.Version
-	}
 	language := kernelspec.LanguageInfo()
 	language["version"] = strings.TrimPrefix(runtime.Version(), "go")
 	return object{
 		"protocol_version":       wire.ProtocolVersion,
 		"implementation":         kernelspec.Name,
-		"implementation_version": version,
+		"implementation_version": version.String(),
 		"language_info":          language,
 		"banner":                 "assay: Go, with verbs for checking benchmarks. Type ? for the verbs and %help for the commands.",
 		"help_links":             []any{},
