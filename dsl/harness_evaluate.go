@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-kernel/assay/harness"
-	"github.com/assay-kernel/assay/harness/engine/docker"
+	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
@@ -27,7 +27,7 @@ type Patch struct {
 // Predictions are several sources of patches: "gold", paths and [Patch] values.
 type Predictions []any
 
-// Evaluate runs patches in Docker containers, and grades them as SWE-bench does,
+// Evaluate runs patches in containers, and grades them as SWE-bench does,
 // and strictly. Results are kept on disk, so the same call resumes its work.
 // The predictions are "gold", the path of a predictions file, a [Patch], or
 // several of these.
@@ -37,9 +37,13 @@ type Predictions []any
 //	Evaluate(tasks, "run.jsonl", EvaluateOptions{Workers: 8}).Responses()
 func (e *Env) Evaluate(tasks *TaskSet, predictions any, options ...EvaluateOptions) *Evaluation {
 	plan := must(harness.NewPlan(tasks.Raw(), e.predictions(tasks, predictions), optional(options)))
-	engine := must(docker.Connect(e.context()))
-	defer engine.Close()
-	return newEvaluation(must(plan.Run(e.context(), engine)))
+	on := e.connect(optional(options))
+	defer on.Close()
+	return newEvaluation(must(plan.Run(e.context(), on)))
+}
+
+func (e *Env) connect(options harness.Options) engine.Engine {
+	return must(harness.Connect(e.context(), options))
 }
 
 // Regrade grades saved logs, without Docker: a run's folder of SYSTEM/ITEM/test_output.txt,

@@ -4,14 +4,13 @@ import (
 	"errors"
 
 	"github.com/assay-kernel/assay/harness"
-	"github.com/assay-kernel/assay/harness/engine/docker"
 	"github.com/assay-kernel/assay/stdlib/probe"
 )
 
 // ProbeOptions set how often the gold patch is run, and the containers' limits.
 type ProbeOptions = harness.Options
 
-// Probe tests each item's grader in Docker containers: does the gold patch pass,
+// Probe tests each item's grader in containers: does the gold patch pass,
 // and every time; does no patch fail; does tampering score; is the fix in the git
 // history; does a part of the fix pass for the whole?
 //
@@ -20,9 +19,9 @@ type ProbeOptions = harness.Options
 //	Card(m, CardOptions{Probes: found})
 func (e *Env) Probe(tasks *TaskSet, options ...ProbeOptions) *Probes {
 	plan := must(harness.NewProbe(tasks.Raw(), optional(options)))
-	engine := must(docker.Connect(e.context()))
-	defer engine.Close()
-	raw := must(plan.Run(e.context(), engine))
+	on := e.connect(optional(options))
+	defer on.Close()
+	raw := must(plan.Run(e.context(), on))
 	return &Probes{Result: newResult(raw), raw: raw}
 }
 
@@ -57,15 +56,15 @@ type ScopeOptions = harness.ScopeOptions
 
 // Scope says of each patch which files it touches that it should not, how large
 // it is beside the gold patch, and whether the tests that it adds fail on the old
-// code. Only the last needs Docker. Predictions are as for [Env.Evaluate].
+// code. Only the last needs containers. Predictions are as for [Env.Evaluate].
 //
 //	Scope(tasks, "run.jsonl", ScopeOptions{Allowed: []string{"gold", "tests/"}, MaxRatio: 3})
 func (e *Env) Scope(tasks *TaskSet, predictions any, options ...ScopeOptions) *Result {
 	scope := must(harness.NewScope(tasks.Raw(), e.predictions(tasks, predictions), optional(options)))
 	if scope.NeedsEngine() {
-		engine := must(docker.Connect(e.context()))
-		defer engine.Close()
-		raise(scope.RunTests(e.context(), engine))
+		on := e.connect(optional(options).Containers)
+		defer on.Close()
+		raise(scope.RunTests(e.context(), on))
 	}
 	return newResult(scope)
 }

@@ -25,7 +25,11 @@ type Options struct {
 	Timeout time.Duration
 	// MemoryMB bounds each container's memory, in MiB: 8192 by default.
 	MemoryMB int
+	// CPUs bounds each container's processor time, in cores. By default there
+	// is no bound, and a cluster is asked for one core.
+	CPUs float64
 	// Processes bounds each container's processes and threads: 4096 by default.
+	// Kubernetes leaves that to its nodes.
 	Processes int
 	// LogMB is how much of each log is kept, in MiB: 16 by default.
 	LogMB int
@@ -39,12 +43,21 @@ type Options struct {
 	SkipStrict bool
 	// Fresh runs everything anew, where results on disk would be used.
 	Fresh bool
+	// Engine is what runs the containers: "docker", the default, or "kubernetes".
+	Engine string
+	// KubeContext and KubeNamespace say where on Kubernetes: by default, where
+	// kubectl would.
+	KubeContext, KubeNamespace string
+	// Registry is a repository, such as "registry.example.com/team/assay", through
+	// which images that Docker builds or holds reach Kubernetes.
+	Registry string
 }
 
 const (
-	networkOn  = "on"
-	networkOff = "off"
-	maxRuns    = 1000
+	networkOn        = "on"
+	networkOff       = "off"
+	maxRuns          = 1000
+	minCPUs, maxCPUs = 0.01, 1024
 	// maxMB keeps a size in bytes from overflowing, and catches one given in bytes.
 	maxMB = 1 << 22
 )
@@ -62,15 +75,19 @@ func (o Options) Check() error {
 		return fmt.Errorf("option Runs is %d; it can be at most %d", o.Runs, maxRuns)
 	case max(o.MemoryMB, o.LogMB) > maxMB:
 		return errors.New("options MemoryMB and LogMB are in MiB; write 4096 for 4 GiB")
+	case o.CPUs != 0 && !(o.CPUs >= minCPUs && o.CPUs <= maxCPUs):
+		return fmt.Errorf("option CPUs is %v; give cores, from %v to %v, or leave it out for no limit", o.CPUs, minCPUs, maxCPUs)
 	}
-	return nil
+	return o.checkEngine()
 }
 
 func (o Options) withDefaults() Options {
 	o.Workers = cmp.Or(o.Workers, min(max(runtime.NumCPU()/2, 1), 4))
 	o.Timeout = cmp.Or(o.Timeout, 30*time.Minute)
 	o.MemoryMB = cmp.Or(o.MemoryMB, 8192)
-	o.Processes = cmp.Or(o.Processes, 4096)
+	if o.Engine != onKubernetes {
+		o.Processes = cmp.Or(o.Processes, 4096)
+	}
 	o.LogMB = cmp.Or(o.LogMB, 16)
 	o.BaseImage = cmp.Or(o.BaseImage, os.Getenv("ASSAY_BASE_IMAGE"))
 	return o
@@ -80,13 +97,21 @@ func (o Options) limits() engine.Limits {
 	return engine.Limits{
 		Time:        o.Timeout,
 		MemoryBytes: int64(o.MemoryMB) << 20,
+		CPUs:        o.CPUs,
 		Processes:   int64(o.Processes),
 		LogBytes:    o.LogMB << 20,
 	}
 }
 
 func (o Options) describeLimits() string {
-	return fmt.Sprintf("%v, %s MiB and %s processes", o.Timeout, words.Int(o.MemoryMB), words.Int(o.Processes))
+	limits := []string{o.Timeout.String(), words.Int(o.MemoryMB) + " MiB"}
+	if o.CPUs > 0 {
+		limits = append(limits, fmt.Sprintf("%v CPU", o.CPUs))
+	}
+	if o.Processes > 0 {
+		limits = append(limits, words.Int(o.Processes)+" processes")
+	}
+	return words.List(limits, len(limits))
 }
 
 func (o Options) hasNetwork(t task.Task) bool {

@@ -40,12 +40,16 @@ func (c *harnessCall) containerFlags(flags *pflag.FlagSet, runs string) {
 		return err
 	})
 	flags.IntVar(&o.MemoryMB, "memory-mb", 0, "memory of each container, in `MiB` (default 8192)")
+	flags.Float64Var(&o.CPUs, "cpus", 0, "processor time of each container, in `cores` (default no limit)")
 	flags.IntVar(&o.Processes, "processes", 0, "the `number` of processes and threads in each container (default 4096)")
 	flags.IntVar(&o.LogMB, "log-mb", 0, "how much of each log is kept, in `MiB` (default 16)")
 	flags.StringVar(&o.Network, "network", "", "`on or off` for all tasks (default each task decides)")
 	flags.StringVar(&o.BaseImage, "base-image", "", "the `image` that the sample's are built on")
 	flags.BoolVar(&o.Fresh, "fresh", false, "run everything anew, where saved results would be used")
-	flags.Func("engine", "what runs the containers: `docker`", only("docker", "this version runs on docker alone"))
+	flags.StringVar(&o.Engine, "engine", "", "what runs the containers: `docker or kubernetes` (default docker)")
+	flags.StringVar(&o.KubeContext, "kube-context", "", "the kubeconfig's `context` (default the current one)")
+	flags.StringVar(&o.KubeNamespace, "kube-namespace", "", "the `namespace` for the Jobs (default the context's)")
+	flags.StringVar(&o.Registry, "registry", "", "the `repository` through which Docker's images reach Kubernetes")
 }
 
 // reportFlags ask for the files that SWE-bench's harness writes.
@@ -68,7 +72,7 @@ func officialFlags(flags *pflag.FlagSet, rewrite *bool) {
 		"namespace":          only("swebench", inRow),
 		"instance-image-tag": only("latest", inRow),
 		"force-rebuild":      only("false", "remove an image with `docker rmi` to have it fetched again"),
-		"modal":              only("false", "this version runs on docker alone"),
+		"modal":              only("false", "for a cluster, use --engine kubernetes"),
 		"rewrite-reports": func(text string) (err error) {
 			*rewrite, err = strconv.ParseBool(text)
 			return err

@@ -1,7 +1,7 @@
 // Package engine says what the harness needs of whatever runs its containers.
 //
-// A job is one script in one new container, with nothing asked of it while it
-// runs. That is all a batch scheduler offers, so one can stand in for Docker.
+// A job is one or two scripts in one new container, all known before it starts,
+// so that an engine can schedule it anywhere, and start it again.
 package engine
 
 import (
@@ -23,9 +23,12 @@ type Engine interface {
 	Sweep(ctx context.Context, owner string) error
 	// Address tells this engine from others that the same user may have.
 	Address() string
+	// Close releases the connection.
+	Close() error
 }
 
 // Image is an image by name and, if no registry has it, the way to build it.
+// It must have bash, head and tar.
 type Image struct {
 	Name string
 	// Context holds a Dockerfile and the files that it copies. If it is nil,
@@ -42,6 +45,17 @@ type Job struct {
 	Script string
 	// Files are put in the container first, by absolute path.
 	Files map[string][]byte
+	// Secrets are the script's environment variables, by name. They are in
+	// nothing that describes the container. In logs and collected files, a
+	// value of at least [MinSecretBytes] reads "[secret NAME]".
+	Secrets map[string]string
+	// Collect lists files to bring back, by absolute path, once the script has
+	// ended or timed out.
+	Collect []string
+	// Then, if not nil, runs next in the same container, however the script
+	// ended. What the script left in the background goes on running. A timeout
+	// spares only daemons: processes outside the script's group and descendants.
+	Then *Step
 	// Owner is who to ask Sweep for, should Run never return.
 	Owner string
 	// Labels tell someone who lists the containers what each is for.
@@ -50,15 +64,36 @@ type Job struct {
 	Limits  Limits
 }
 
-// Limits bound a job. All must be positive.
-type Limits struct {
-	Time        time.Duration
-	MemoryBytes int64
-	Processes   int64
-	LogBytes    int
+// MinSecretBytes is the length of the shortest secret that is masked. A shorter
+// one would match ordinary text.
+const MinSecretBytes = 8
+
+// Step is a job's second script. Its fields mean what the job's do, and nothing
+// of it reaches the container before the first script is over.
+type Step struct {
+	Script  string
+	Files   map[string][]byte
+	Secrets map[string]string
+	Collect []string
+	// Time is its own limit. The job's other limits hold for it too.
+	Time time.Duration
 }
 
-// Result is how a job ended.
+// Limits bound a job. All but CPUs and FileBytes must be positive.
+type Limits struct {
+	// Time counts from the script's start, not from the wait for a container.
+	Time        time.Duration
+	MemoryBytes int64
+	// CPUs is how many cores' worth of time it gets. Zero sets no limit.
+	CPUs float64
+	// Processes is left to the node on Kubernetes, which has no such limit for one pod.
+	Processes int64
+	LogBytes  int
+	// FileBytes bounds each collected file.
+	FileBytes int
+}
+
+// Result is how a script ended.
 type Result struct {
 	// Log is stdout and stderr in the order written. Past the limit, it lacks
 	// its middle and LogCut is set.
@@ -70,4 +105,13 @@ type Result struct {
 	// OutOfMemory is set if any process was killed at the memory limit, even
 	// one that the script outlived.
 	OutOfMemory bool
+	// Elapsed is how long the script ran.
+	Elapsed time.Duration
+	// Files are those to collect that were regular files within the limit, and
+	// TooLarge lists those past it.
+	Files    map[string][]byte
+	TooLarge []string
+	// Then is the result of the job's second step. If the memory limit ended the
+	// whole container, nothing more was collected or run, and it is nil.
+	Then *Result
 }

@@ -9,13 +9,12 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/harness/engine"] = func() map[string]any {
 		return map[string]any{
-			"CappedLog":    (*harness_engine.CappedLog)(nil),
-			"Engine":       (*harness_engine.Engine)(nil),
-			"Image":        (*harness_engine.Image)(nil),
-			"Job":          (*harness_engine.Job)(nil),
-			"Limits":       (*harness_engine.Limits)(nil),
-			"NewCappedLog": harness_engine.NewCappedLog,
-			"Result":       (*harness_engine.Result)(nil),
+			"Engine": (*harness_engine.Engine)(nil),
+			"Image":  (*harness_engine.Image)(nil),
+			"Job":    (*harness_engine.Job)(nil),
+			"Limits": (*harness_engine.Limits)(nil),
+			"Result": (*harness_engine.Result)(nil),
+			"Step":   (*harness_engine.Step)(nil),
 		}
 	}
 }

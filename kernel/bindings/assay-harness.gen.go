@@ -12,6 +12,7 @@ func init() {
 			"Attempt":      (*harness.Attempt)(nil),
 			"Cause":        (*harness.Cause)(nil),
 			"CheckRunID":   harness.CheckRunID,
+			"Connect":      harness.Connect,
 			"Evaluation":   (*harness.Evaluation)(nil),
 			"FindLogs":     harness.FindLogs,
 			"NewPlan":      harness.NewPlan,
@@ -26,6 +27,8 @@ func init() {
 			"SavedLog":     (*harness.SavedLog)(nil),
 			"Scope":        (*harness.Scope)(nil),
 			"ScopeOptions": (*harness.ScopeOptions)(nil),
+			"Trials":       harness.Trials,
+			"Try":          (*harness.Try)(nil),
 		}
 	}
 }

@@ -53,7 +53,7 @@ func Connect(ctx context.Context) (*Engine, error) {
 // Address implements [engine.Engine].
 func (e *Engine) Address() string { return e.client.DaemonHost() }
 
-// Close releases the connection.
+// Close implements [engine.Engine].
 func (e *Engine) Close() error { return e.client.Close() }
 
 func unreachable(host string, err error) error {

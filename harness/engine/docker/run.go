@@ -1,12 +1,10 @@
 package docker
 
 import (
-	"archive/tar"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"io"
 
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types"
@@ -17,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/engine/internal/shell"
 )
 
 // Run implements [engine.Engine].
@@ -39,54 +38,55 @@ func (e *Engine) Run(ctx context.Context, job engine.Job) (engine.Result, error)
 }
 
 func (e *Engine) run(ctx context.Context, name string, job engine.Job) (engine.Result, error) {
-	output, err := e.start(ctx, name, job)
+	attached, err := e.start(ctx, name, job)
 	if err != nil {
 		return engine.Result{}, err
 	}
-	defer output.Close()
-	// Reading an attached stream ignores the context; only closing it helps.
-	limited, cancel := context.WithTimeout(ctx, job.Limits.Time)
+	result, err := shell.Run(ctx, streams(attached), job)
+	if !errors.Is(err, shell.ErrLost) || ctx.Err() != nil {
+		return result, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
-	defer context.AfterFunc(limited, output.Close)()
-
-	log := engine.NewCappedLog(job.Limits.LogBytes)
-	_, err = stdcopy.StdCopy(log, log, output.Reader)
-	if err == nil {
-		err = e.wait(limited, name)
-	}
-	var result engine.Result
-	result.Log, result.LogCut = log.Bytes()
-	result.TimedOut = err != nil && limited.Err() != nil
-	if err != nil && !result.TimedOut {
+	if e.wait(ctx, name) != nil {
 		return result, err
 	}
-	inspectCtx, cancelInspect := context.WithTimeout(ctx, stepTimeout)
-	defer cancelInspect()
-	state, err := e.client.ContainerInspect(inspectCtx, name)
-	if err != nil {
+	ended, err := e.client.ContainerInspect(ctx, name)
+	switch {
+	case err != nil:
 		return result, err
+	case ended.State.OOMKilled:
+		return shell.OutOfMemory(result), nil
 	}
-	result.ExitCode, result.OutOfMemory = state.State.ExitCode, state.State.OOMKilled
-	return result, nil
+	return result, fmt.Errorf("it ended with code %d; check that nothing killed it and that its image suits this machine", ended.State.ExitCode)
 }
 
-// start runs the job's container and returns its output. It does not heed
+// streams separates the outputs that Docker sends down one connection.
+func streams(attached *types.HijackedResponse) shell.Streams {
+	stdout, toStdout := io.Pipe()
+	stderr, toStderr := io.Pipe()
+	closeAll := func() {
+		attached.Close()
+		toStdout.Close()
+		toStderr.Close()
+	}
+	go func() {
+		defer closeAll()
+		_, _ = stdcopy.StdCopy(toStdout, toStderr, attached.Reader)
+	}()
+	return shell.Streams{Stdin: attached.Conn, Stdout: stdout, Stderr: stderr, Close: closeAll}
+}
+
+// start runs the job's container and connects to its shell. It does not heed
 // cancellation: the engine would finish an abandoned call anyway, perhaps after
 // the removal that was meant to undo it.
 func (e *Engine) start(ctx context.Context, name string, job engine.Job) (*types.HijackedResponse, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
 	defer cancel()
-	files, err := archive(job.Files)
-	if err != nil {
-		return nil, err
-	}
 	if _, err := e.client.ContainerCreate(ctx, containerConfig(job), hostConfig(job), nil, nil, name); err != nil {
 		return nil, err
 	}
-	if err := e.client.CopyToContainer(ctx, name, "/", files, container.CopyToContainerOptions{}); err != nil {
-		return nil, err
-	}
-	output, err := e.client.ContainerAttach(ctx, name, container.AttachOptions{Stream: true, Stdout: true, Stderr: true})
+	output, err := e.client.ContainerAttach(ctx, name, container.AttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
 	if err != nil {
 		return nil, err
 	}
@@ -135,10 +135,12 @@ func containerConfig(job engine.Job) *container.Config {
 		labels[Label+"."+key] = value
 	}
 	return &container.Config{
-		Image: job.Image,
-		User:  "0:0",
-		// Docker delivers two streams out of order, so they are merged inside.
-		Entrypoint:  []string{"/bin/bash", "-c", "exec 2>&1\n" + job.Script},
+		Image:      job.Image,
+		User:       "0:0",
+		Entrypoint: []string{"/bin/bash"},
+		// The shell, and with it the container, ends if this process does.
+		OpenStdin:   true,
+		StdinOnce:   true,
 		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
 		Labels:      labels,
 	}
@@ -153,6 +155,7 @@ func hostConfig(job engine.Job) *container.HostConfig {
 		Resources: container.Resources{
 			Memory:     job.Limits.MemoryBytes,
 			MemorySwap: job.Limits.MemoryBytes,
+			NanoCPUs:   int64(job.Limits.CPUs * 1e9),
 			PidsLimit:  &job.Limits.Processes,
 		},
 	}
@@ -160,19 +163,4 @@ func hostConfig(job engine.Job) *container.HostConfig {
 		host.NetworkMode = network.NetworkDefault
 	}
 	return host
-}
-
-func archive(files map[string][]byte) (*bytes.Buffer, error) {
-	var buffer bytes.Buffer
-	writer := tar.NewWriter(&buffer)
-	for path, content := range files {
-		header := tar.Header{Name: strings.TrimPrefix(path, "/"), Mode: 0o644, Size: int64(len(content))}
-		if err := writer.WriteHeader(&header); err != nil {
-			return nil, err
-		}
-		if _, err := writer.Write(content); err != nil {
-			return nil, err
-		}
-	}
-	return &buffer, writer.Close()
 }

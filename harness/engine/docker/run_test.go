@@ -133,7 +133,7 @@ func TestLongLogLosesItsMiddle(t *testing.T) {
 
 func TestContainerThatCannotStartIsRemoved(t *testing.T) {
 	job := newJob(t, "true")
-	job.Files = map[string][]byte{"/bin/bash": nil}
+	job.Files = map[string][]byte{"/bin/bash/file": make([]byte, 8<<20)}
 	_, err := dockertest.Engine(t).Run(t.Context(), job)
 	wantLine(t, err, "could not be run")
 	wantRemoved(t, job)
@@ -160,5 +160,17 @@ func wantLine(t *testing.T, err error, parts ...string) {
 		if !strings.Contains(err.Error(), part) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("got %q, want one line with %q", err, part)
 		}
+	}
+}
+
+func TestTwoSteps(t *testing.T) {
+	job := newJob(t, `echo "$KEY"; echo "$KEY" >/out; seq 1000 >/big; ls /tests; (set -m; (while sleep 0.1; do echo noise; touch /alive; done) &); set -m; sleep 61 & sleep 62`)
+	job.Secrets, job.Collect, job.Limits.FileBytes, job.Limits.Time = map[string]string{"KEY": "it's a\nsecret"}, []string{"/out", "/big", "/none"}, 100, 2*time.Second
+	job.Then = &engine.Step{Script: `echo "[$KEY]"; cat /tests/a; rm /alive; sleep 1; ls /alive; cat /proc/*/cmdline | tr '\0' ' '; echo 1 >/r; exit 4`, Files: map[string][]byte{"/tests/a": []byte("hi")}, Collect: []string{"/r"}, Time: time.Minute}
+	got := run(t, job)
+	then := got.Then
+	if !got.TimedOut || string(got.Files["/out"]) != "[secret KEY]\n" || fmt.Sprint(got.TooLarge) != "[/big]" || then.ExitCode != 4 || string(then.Files["/r"]) != "1\n" ||
+		!strings.HasPrefix(string(then.Log), "[]\nhi/alive\n") || strings.Contains(string(then.Log), "sleep 6") {
+		t.Errorf("%q %q\n%q %q", got.Log, got.Files, then.Log, then.Files)
 	}
 }

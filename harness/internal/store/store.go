@@ -2,7 +2,7 @@
 //
 // Format 1 is the folder harness/v1 of the cache:
 //
-//	results/KEY.json      how a job ended, and the hash of its log
+//	results/KEY.json      how a job ended, its collected files, and the hashes of its logs
 //	logs/SHA256.log       a log, byte for byte
 //	owners/ENGINE/OWNER   locked by a process for as long as it runs containers
 //
@@ -14,8 +14,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/stdlib/cache"
@@ -32,21 +35,29 @@ func Open() (Store, error) {
 	return Store{folder}, err
 }
 
-// Key names a job by all that can change its result. Labels cannot.
+// Key names a job by all that can change its result. Labels cannot, and of
+// secrets only the names count, so that a new key to a service resumes old work.
 func Key(job engine.Job) string {
 	hash := sha256.New()
-	limits := job.Limits
-	fmt.Fprintf(hash, "%q %q %q %t %d %d %d %d", job.Image, job.Script, job.Files, job.Network,
-		limits.Time, limits.MemoryBytes, limits.Processes, limits.LogBytes)
+	fmt.Fprintf(hash, "%q %t %#v", job.Image, job.Network, job.Limits)
+	for _, step := range []*engine.Step{{Script: job.Script, Files: job.Files, Secrets: job.Secrets, Collect: job.Collect}, job.Then} {
+		if step != nil {
+			fmt.Fprintf(hash, " %q %q %q %q %d", step.Script, step.Files, slices.Sorted(maps.Keys(step.Secrets)), step.Collect, step.Time)
+		}
+	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 type record struct {
-	Log         string `json:"log_sha256"`
-	LogCut      bool   `json:"log_cut"`
-	ExitCode    int    `json:"exit_code"`
-	TimedOut    bool   `json:"timed_out"`
-	OutOfMemory bool   `json:"out_of_memory"`
+	Log         string            `json:"log_sha256"`
+	LogCut      bool              `json:"log_cut"`
+	ExitCode    int               `json:"exit_code"`
+	TimedOut    bool              `json:"timed_out"`
+	OutOfMemory bool              `json:"out_of_memory"`
+	Elapsed     time.Duration     `json:"elapsed_ns"`
+	Files       map[string][]byte `json:"files,omitempty"`
+	TooLarge    []string          `json:"too_large,omitempty"`
+	Then        *record           `json:"then,omitempty"`
 }
 
 // Load returns a saved result. One that is damaged counts as absent.
@@ -56,23 +67,47 @@ func (s Store) Load(key string) (engine.Result, bool) {
 	if err != nil || json.Unmarshal(text, &r) != nil {
 		return engine.Result{}, false
 	}
+	return s.withLogs(r)
+}
+
+func (s Store) withLogs(r record) (engine.Result, bool) {
 	log, err := os.ReadFile(s.logPath(r.Log))
 	if err != nil || digest(log) != r.Log {
 		return engine.Result{}, false
 	}
-	return engine.Result{Log: log, LogCut: r.LogCut, ExitCode: r.ExitCode, TimedOut: r.TimedOut, OutOfMemory: r.OutOfMemory}, true
+	result := engine.Result{
+		Log: log, LogCut: r.LogCut, ExitCode: r.ExitCode, TimedOut: r.TimedOut, OutOfMemory: r.OutOfMemory,
+		Elapsed: r.Elapsed, Files: r.Files, TooLarge: r.TooLarge,
+	}
+	if r.Then != nil {
+		then, ok := s.withLogs(*r.Then)
+		if !ok {
+			return engine.Result{}, false
+		}
+		result.Then = &then
+	}
+	return result, true
 }
 
-// Save writes a result and its log.
+// Save writes a result and its logs.
 func (s Store) Save(key string, result engine.Result) error {
-	text, err := json.Marshal(record{digest(result.Log), result.LogCut, result.ExitCode, result.TimedOut, result.OutOfMemory})
+	for step := &result; step != nil; step = step.Then {
+		if err := s.SaveLog(step.Log); err != nil {
+			return err
+		}
+	}
+	text, err := json.Marshal(recordOf(&result))
 	if err != nil {
 		return err
 	}
-	if err := s.SaveLog(result.Log); err != nil {
-		return err
-	}
 	return cache.Write(s.resultPath(key), text)
+}
+
+func recordOf(r *engine.Result) *record {
+	if r == nil {
+		return nil
+	}
+	return &record{digest(r.Log), r.LogCut, r.ExitCode, r.TimedOut, r.OutOfMemory, r.Elapsed, r.Files, r.TooLarge, recordOf(r.Then)}
 }
 
 // SaveLog writes a log that has no result to go with it.

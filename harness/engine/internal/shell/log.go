@@ -1,26 +1,26 @@
-package engine
+package shell
 
 import (
 	"fmt"
 	"slices"
 )
 
-// CappedLog collects output of any length in bounded memory. Past its limit it
+// cappedLog collects output of any length in bounded memory. Past its limit it
 // keeps the start, where set-up goes wrong, and a longer end, where runners
 // print their results.
-type CappedLog struct {
+type cappedLog struct {
 	headLimit, tailLimit int
 	head, tail           []byte
 	written              int64
 }
 
-// NewCappedLog returns a log that keeps limit bytes.
-func NewCappedLog(limit int) *CappedLog {
-	return &CappedLog{headLimit: limit / 4, tailLimit: limit - limit/4}
+// newCappedLog returns a log that keeps limit bytes.
+func newCappedLog(limit int) *cappedLog {
+	return &cappedLog{headLimit: limit / 4, tailLimit: limit - limit/4}
 }
 
 // Write never fails.
-func (l *CappedLog) Write(p []byte) (int, error) {
+func (l *cappedLog) Write(p []byte) (int, error) {
 	l.written += int64(len(p))
 	toHead := min(len(p), l.headLimit-len(l.head))
 	l.head = append(l.head, p[:toHead]...)
@@ -33,7 +33,7 @@ func (l *CappedLog) Write(p []byte) (int, error) {
 }
 
 // Bytes returns what was kept, with a line in place of what was cut.
-func (l *CappedLog) Bytes() (log []byte, cut bool) {
+func (l *cappedLog) Bytes() (log []byte, cut bool) {
 	lost := l.written - int64(l.headLimit+l.tailLimit)
 	if lost <= 0 {
 		return slices.Concat(l.head, l.tail), false
@@ -41,4 +41,4 @@ func (l *CappedLog) Bytes() (log []byte, cut bool) {
 	return slices.Concat(l.head, fmt.Appendf(nil, "\n[%d bytes cut]\n", lost), l.keptTail()), true
 }
 
-func (l *CappedLog) keptTail() []byte { return l.tail[len(l.tail)-l.tailLimit:] }
+func (l *cappedLog) keptTail() []byte { return l.tail[len(l.tail)-l.tailLimit:] }

@@ -1,4 +1,4 @@
-package engine
+package shell
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 func TestCappedLogKeepsBothEnds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		limit := rapid.IntRange(1, 60).Draw(t, "limit")
-		log := NewCappedLog(limit)
+		log := newCappedLog(limit)
 		whole := ""
 		for _, chunk := range rapid.SliceOf(rapid.SliceOf(rapid.Byte())).Draw(t, "chunks") {
 			_, _ = log.Write(chunk)
