@@ -32,7 +32,7 @@ The default, sample, is simulated and needs no network.`,
   assay card results.csv --rows items -o card.json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := card.CheckPath(output); err != nil {
+			if _, err := card.IsFolder(output); err != nil {
 				return usageError{err}
 			}
 			source := sample.Name

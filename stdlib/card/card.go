@@ -52,6 +52,7 @@ type Card struct {
 	Headline   string // their size and best score
 	Provenance responses.Provenance
 	Options    Options
+	Origin     Origin
 	Sections   []Section
 }
 

@@ -2,16 +2,12 @@ package card
 
 import (
 	"embed"
-	"encoding/json"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 	text "text/template"
 
-	"github.com/assay-kernel/assay/stdlib/contamination"
 	"github.com/assay-kernel/assay/stdlib/report"
-	"github.com/assay-kernel/assay/stdlib/responses"
 )
 
 //go:embed templates
@@ -50,34 +46,3 @@ func (s Section) HTML() string { return render(pages, "notebook-section", s) }
 
 // Markdown writes the whole card, without its charts.
 func (c *Card) Markdown() string { return render(markdown, "card.md", c) }
-
-// MarshalJSON writes the whole card, without its charts.
-func (c *Card) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		Format     int                  `json:"format"`
-		Data       string               `json:"data"`
-		Provenance responses.Provenance `json:"provenance"`
-		Seed       uint64               `json:"seed"`
-		Options    record               `json:"options"`
-		Sections   []Section            `json:"sections"`
-	}{report.Format, c.Data, c.Provenance, c.Options.Seed, c.Options.record(), c.Sections})
-}
-
-// A record is the options that were set, other than the seed. Those that are
-// results are only named, as their reports are in the sections.
-type record struct {
-	AsOf          string                `json:"as_of,omitempty"`
-	Contamination contamination.Options `json:"contamination,omitzero"`
-	Given         []string              `json:"given,omitempty"`
-}
-
-func (o Options) record() record {
-	r := record{AsOf: o.AsOf, Contamination: o.Contamination}
-	for name, given := range map[string]bool{"defects": o.Defects != nil, "merge_gap": o.MergeGap != nil, "agreement": o.Agreement != nil, "probes": o.Probes != nil} {
-		if given {
-			r.Given = append(r.Given, name)
-		}
-	}
-	slices.Sort(r.Given)
-	return r
-}

@@ -16,32 +16,33 @@ import (
 // Options settle what a file leaves open. The zero value goes by the file.
 type Options struct {
 	// Rows says what the rows of a wide table are: "systems" or "items".
-	Rows string
+	Rows string `json:"rows,omitzero"`
 	// System and Item name the columns of a long table.
-	System, Item string
+	System string `json:"system,omitzero"`
+	Item   string `json:"item,omitzero"`
 	// Score names the column of a long table, or chooses among another tool's
 	// scores: "base" for EvalPlus, "first" for Aider, a scorer, metric or reward.
-	Score string
+	Score string `json:"score,omitzero"`
 	// OutOf is the full mark where plain numbers do not run from 0 to 1.
-	OutOf float64
+	OutOf float64 `json:"out_of,omitzero"`
 	// Metadata names the columns of a wide table that look like scores but are
 	// not. Once it is set, even to an empty list, true/false columns are scores.
-	Metadata []string
+	Metadata []string `json:"metadata,omitzero"`
 	// Part chooses among a file's sheets, lists, boards, benchmarks or filters.
-	Part string
+	Part string `json:"part,omitzero"`
 	// RepeatsAsRuns reads a second result for a system and item as another run.
-	RepeatsAsRuns bool
+	RepeatsAsRuns bool `json:"repeats_as_runs,omitzero"`
 	// Items is the benchmark's full list of ids. Results that list only passes
 	// need it.
-	Items []string
+	Items []string `json:"items,omitzero"`
 	// Missing is "failed" to count harness errors and items never run as
 	// failures, or "apart" to keep ungraded runs as errors even where another
 	// tool's own score fails them.
-	Missing string
+	Missing string `json:"missing,omitzero"`
 	// Name names the system, where there is only one.
-	Name string
+	Name string `json:"name,omitzero"`
 	// Join lists files of metadata, each with a column of items or of systems.
-	Join []string
+	Join []string `json:"join,omitzero"`
 }
 
 // NeedItemsError is returned for results that list only their passes, until
