@@ -18,6 +18,9 @@ import (
 //	m.Systems(`date >= "2025-06-01" and effort == "high"`)
 //	m.Systems(func(r Row) bool { return r.Text("agent") == "loom" })
 func (m *Responses) Systems(condition any) *Responses {
+	if expression, ok := condition.(string); ok {
+		return newResponses(must(m.Raw().SystemsWhere(expression)))
+	}
 	return newResponses(m.Raw().KeepSystems(someRows(m.Raw().SystemTable(), condition)))
 }
 
@@ -26,28 +29,26 @@ func (m *Responses) Systems(condition any) *Responses {
 //
 //	m.Items(`repo != "django/django"`)
 func (m *Responses) Items(condition any) *Responses {
+	if expression, ok := condition.(string); ok {
+		return newResponses(must(m.Raw().ItemsWhere(expression)))
+	}
 	return newResponses(m.Raw().KeepItems(someRows(m.Raw().ItemTable(), condition)))
 }
 
-// rowsWhere also says in words which rows those are.
-func rowsWhere(t *table.Table, condition any) (rows []int, reason string) {
+func rowsWhere(t *table.Table, condition any) []int {
 	switch condition := condition.(type) {
 	case string:
-		rows, undecided, err := t.Where(condition)
-		raise(err)
-		reason = "where " + strings.Join(strings.Fields(condition), " ")
-		if undecided > 0 {
-			reason += fmt.Sprintf(" (%s left out for a missing value)", words.Int(undecided))
-		}
-		return rows, reason
+		rows, _, err := t.Where(condition)
+		return must(rows, err)
 	case func(Row) bool:
-		return slices.DeleteFunc(table.Sequence(t.Len()), func(row int) bool { return !condition(Row{t, row}) }), "chosen by a function"
+		return slices.DeleteFunc(table.Sequence(t.Len()), func(row int) bool { return !condition(Row{t, row}) })
 	}
 	panic(&Error{Err: fmt.Errorf("a condition cannot be a %T; give an expression in a string, or a func(Row) bool", condition)})
 }
 
+// someRows is for a condition that is a function.
 func someRows(metadata *table.Table, condition any) (rows []int, reason string) {
-	if rows, reason = rowsWhere(metadata, condition); len(rows) == 0 {
+	if rows, reason = rowsWhere(metadata, condition), "chosen by a function"; len(rows) == 0 {
 		raise(fmt.Errorf("there is no %s %s; Describe lists the columns and their values", metadata.Names()[0], reason))
 	}
 	return rows, reason

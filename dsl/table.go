@@ -72,8 +72,7 @@ func (t *Table) Select(columns ...string) *Table { return t.derive(must(t.raw.Se
 //
 //	t.Where(`rank_low == 1`)
 func (t *Table) Where(condition any) *Table {
-	rows, _ := rowsWhere(t.raw, condition)
-	return t.derive(t.raw.Take(rows))
+	return t.derive(t.raw.Take(rowsWhere(t.raw, condition)))
 }
 
 // GroupBy returns a row for each value of a column, or of several separated by

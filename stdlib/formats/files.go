@@ -87,9 +87,9 @@ func mayHoldResults(name string) bool {
 	return known && !strings.HasPrefix(name, "~$") && !strings.HasPrefix(name, "._")
 }
 
-// expand lists the files of a folder or a glob, in order. It returns nil for
+// Expand lists the files of a folder or a glob, in order. It returns nil for
 // any other path.
-func expand(ctx context.Context, path string) (files []string, err error) {
+func Expand(ctx context.Context, path string) (files []string, err error) {
 	roots := []string{path}
 	switch info, statErr := os.Stat(path); {
 	case statErr == nil && info.IsDir():
@@ -128,12 +128,21 @@ func appendFolder(ctx context.Context, files []string, root string) ([]string, e
 			return errTooMany
 		case entry.IsDir() && path != "." && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(foldersSkipped, entry.Name())):
 			return fs.SkipDir
+		case entry.IsDir() && path != "." && holdsCard(filepath.Join(root, path)):
+			return fs.SkipDir
 		case (entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink) && mayHoldResults(entry.Name()):
 			files = append(files, filepath.Join(root, path))
 		}
 		return ctx.Err()
 	})
 	return files, err
+}
+
+// holdsCard knows a card's folder, whose copies would count results twice.
+func holdsCard(folder string) bool {
+	_, noPage := os.Stat(filepath.Join(folder, "card.html"))
+	_, noJSON := os.Stat(filepath.Join(folder, "card.json"))
+	return noPage == nil && noJSON == nil
 }
 
 // commonFolder returns the deepest folder that holds all the files.

@@ -28,7 +28,7 @@ type survey struct {
 // readMany reads other tools' results if there are any, and else the tables.
 // It notes the files that it leaves.
 func readMany(ctx context.Context, source string, paths []string, options Options) (*responses.Responses, error) {
-	if err := options.check(); err != nil {
+	if err := options.Check(); err != nil {
 		return nil, err
 	}
 	found, err := surveyFiles(ctx, paths, options)

@@ -49,7 +49,8 @@ type Options struct {
 // [Options.Items] is set.
 type NeedItemsError = native.NeedItemsError
 
-func (o Options) check() error {
+// Check finds the options that no file could make right.
+func (o Options) Check() error {
 	if !slices.Contains([]string{"", "failed", "apart"}, o.Missing) {
 		return fmt.Errorf(`LoadOptions.Missing is %q; it must be "failed" or "apart"`, o.Missing)
 	}
@@ -67,7 +68,7 @@ func (o Options) describeTable() bool {
 // Apply uses the options on responses that were not read from a file. Those
 // that describe a file are refused.
 func (o Options) Apply(ctx context.Context, m *responses.Responses) (*responses.Responses, error) {
-	if err := o.check(); err != nil {
+	if err := o.Check(); err != nil {
 		return nil, err
 	}
 	source := m.Provenance().Source

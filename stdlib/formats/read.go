@@ -21,7 +21,7 @@ const (
 
 // Read loads responses from a file, a folder or a glob.
 func Read(ctx context.Context, path string, options Options) (*responses.Responses, error) {
-	paths, err := expand(ctx, path)
+	paths, err := Expand(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func ReadFiles(ctx context.Context, paths []string, options Options) (*responses
 
 // Decode is [Read] for a file that is already in memory.
 func Decode(ctx context.Context, path string, content []byte, options Options) (*responses.Responses, error) {
-	if err := options.check(); err != nil {
+	if err := options.Check(); err != nil {
 		return nil, err
 	}
 	in, err := newInput(ctx, path, content)
