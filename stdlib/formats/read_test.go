@@ -76,6 +76,7 @@ func TestParquetFromPandas(t *testing.T) {
 	}
 	for name, want := range map[string][]string{
 		"int96": {"nanos date: 2025-06-01T12:00:00Z|"},
+		"older": {`tests text: ["a","b"]`, `runs.score text: ["1"]`, "millis text: 09:30:01.5", "nanos text: 12:00:00"},
 		"kinds": {
 			"int8 integer: -5|", "uint32 integer: 4000000000|0", "big text: 9223372036854775807|1", "half number: 0.5|-2", "float number: 0.1|",
 			"decimal number: 0.75|-12.3", "date date: 2025-06-01|", "millis date: 2025-06-01T12:00:00Z|", "nanos date: 2025-06-01T12:00:00Z|",

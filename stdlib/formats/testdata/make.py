@@ -35,3 +35,10 @@ kinds = pa.table({
 })
 pq.write_table(kinds, "kinds.parquet")
 pq.write_table(kinds.select(["nanos"]), "int96.parquet", use_deprecated_int96_timestamps=True)
+older = pa.table({
+    "tests": pa.array([["a", "b"]], pa.list_(pa.field("array_element", pa.string()))),
+    "runs": pa.array([[{"score": 1}]], pa.list_(pa.field("bag", pa.struct([("score", pa.int8())])))),
+    "millis": pa.array([dt.time(9, 30, 1, 500000)], pa.time32("ms")),
+    "nanos": pa.array([noon.time()], pa.time64("ns")),
+})
+pq.write_table(older, "older.parquet", use_compliant_nested_type=False)

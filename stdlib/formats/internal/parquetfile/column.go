@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/assay-kernel/assay/stdlib/table"
 )
@@ -141,14 +142,37 @@ func emptyListLevel(root, leaf *parquet.Column) int {
 	return 0
 }
 
-// leafName joins a nested field's path with dots, less the two levels that
-// only spell a list.
-func leafName(leaf *parquet.Column) string {
-	name := strings.Join(leaf.Path(), ".")
-	if leaf.MaxRepetitionLevel() > 0 {
-		name = strings.NewReplacer(".list.element", "", ".list.item", "").Replace(name)
+// leafName joins a nested field's path with dots, less the levels that only
+// spell a list. Writers differ in what they call those, so they are found by
+// the backward-compatibility rules of parquet-format's LogicalTypes.md.
+func leafName(root, leaf *parquet.Column) string {
+	var names []string
+	node, spelling := root, 0
+	for _, name := range leaf.Path() {
+		if node = node.Column(name); spelling > 0 {
+			spelling--
+		} else {
+			names = append(names, name)
+		}
+		spelling = max(spelling, listLevels(node))
 	}
-	return name
+	return strings.Join(names, ".")
+}
+
+// listLevels counts the levels between a list and its element's own fields.
+func listLevels(node *parquet.Column) int {
+	annotation := node.Type().LogicalType()
+	if annotation == nil || len(node.Columns()) != 1 {
+		return 0
+	}
+	if _, isList := annotation.Value.(*format.ListType); !isList {
+		return 0
+	}
+	repeated := node.Columns()[0]
+	if fields := repeated.Columns(); len(fields) != 1 || fields[0].Repeated() || repeated.Name() == "array" || repeated.Name() == node.Name()+"_tuple" {
+		return 1
+	}
+	return 2
 }
 
 func eachValue(page parquet.Page, use func(parquet.Value)) error {

@@ -39,7 +39,7 @@ func Open(ctx context.Context, content []byte) (f *File, err error) {
 	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid })
 	for i, leaf := range leavesOf(file.Root()) {
 		f.columns = append(f.columns, &column{
-			leaf: leaf, name: leafName(leaf), values: newDecoder(leaf.Type(), elements[i]), emptyLevel: emptyListLevel(file.Root(), leaf),
+			leaf: leaf, name: leafName(file.Root(), leaf), values: newDecoder(leaf.Type(), elements[i]), emptyLevel: emptyListLevel(file.Root(), leaf),
 		})
 	}
 	return f, f.checkPages(ctx, content)

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go"
@@ -41,6 +42,11 @@ func newDecoder(t parquet.Type, element format.SchemaElement) *decoder {
 		return &decoder{kind: table.Time, number: func(v parquet.Value) float64 { return float64(v.Int32()) * microsPerDay }}
 	case *format.TimestampType:
 		return &decoder{kind: table.Time, number: timestampMicros(logical.Unit)}
+	case *format.TimeType:
+		micros := timestampMicros(logical.Unit)
+		return &decoder{kind: table.Text, text: func(v parquet.Value) string {
+			return time.UnixMicro(int64(micros(v))).UTC().Format("15:04:05.999999")
+		}}
 	case *format.DecimalType:
 		return &decoder{kind: table.Number, number: func(v parquet.Value) float64 { return decimal(v, logical.Scale) }}
 	case *format.Float16Type:
@@ -153,7 +159,7 @@ func asWritten(x float32) float64 {
 func timestampMicros(unit format.TimeUnit) func(parquet.Value) float64 {
 	switch unit.Value.(type) {
 	case *format.MilliSeconds:
-		return func(v parquet.Value) float64 { return float64(v.Int64()) * 1000 }
+		return func(v parquet.Value) float64 { return float64(signed(v)) * 1000 }
 	case *format.NanoSeconds:
 		return func(v parquet.Value) float64 { return float64(v.Int64() / 1000) }
 	}
