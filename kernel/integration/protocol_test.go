@@ -45,7 +45,9 @@ func TestFailureAbortsTheQueue(t *testing.T) {
 	c.next("stdin")
 	c.send("stdin", "input_reply", object{"value": ""})
 	wantEqual(t, "first", c.finish(failing).reply["status"], "error")
-	wantEqual(t, "second", c.finish(queued).reply["status"], "aborted")
+	aborted := c.finish(queued).reply
+	wantEqual(t, "second", aborted["status"], "aborted")
+	wantEqual(t, "the count, which every reply to a cell carries", aborted["execution_count"], any(2.0))
 	wantEqual(t, "n", c.execute("n"), "0")
 }
 

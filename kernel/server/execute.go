@@ -119,7 +119,7 @@ func (s *server) setWaitingAside() {
 
 func (s *server) answerBehindFailure(ctx context.Context, request *wire.Message) (object, error) {
 	if request.Type == "execute_request" {
-		return object{"status": "aborted"}, nil
+		return object{"status": "aborted", "execution_count": s.executionCount}, nil
 	}
 	return s.answerShell(ctx, request)
 }
