@@ -156,6 +156,7 @@ func (b *Benchmarks) Report() *report.Report {
 		s.X, s.Y = append(s.X, p.First), append(s.Y, p.Second)
 	}
 	if len(odd) > 0 {
+		series[1].Labels = odd
 		finding += fmt.Sprintf(". %s %s out from the trend", words.List(odd, 3), words.Agree(len(odd), "stands", "stand"))
 	}
 	r := &report.Report{

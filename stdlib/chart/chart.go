@@ -11,7 +11,7 @@ type Chart struct {
 	X, Y      Axis
 	Series    []Series // later ones are drawn on top
 	Rules     []Rule
-	Panels    []*Chart // drawn three to a row, in place of the series
+	Panels    []*Chart // drawn side by side, in place of the series
 }
 
 // Axis is a scale. Its range is the data's, unless Min and Max differ.
@@ -20,6 +20,7 @@ type Axis struct {
 	Min, Max float64
 	Percent  bool     // label fractions as percentages
 	Dates    bool     // label Unix microseconds as dates
+	Log      bool     // space ratios evenly; values of 0 or less are left out
 	Names    []string // label positions 0, 1, ... with these; on Y, from the top down
 }
 
@@ -30,21 +31,22 @@ type Mark uint8
 const (
 	Points  Mark = iota
 	Line         // through the points in order
-	Bars         // from 0 up to Y, as wide as the X values are apart
+	Bars         // from 0 up to Y, as wide as the X values are apart; beside names, from 0 across to X
 	Band         // shaded from Low up to High along X
 	XRanges      // points with a line from Low to High across
 	YRanges      // points with a line from Low up to High
 )
 
-// Colour is a role in a palette that colour-blind readers can tell apart.
+// Colour is a role in a palette that colour-blind readers can tell apart. Each
+// has its own shape too, so that nothing rests on colour alone.
 type Colour uint8
 
 // The colours.
 const (
-	Primary   Colour = iota // blue
-	Highlight               // vermilion, for what the finding is about
-	Muted                   // grey, for context
-	Secondary               // green
+	Primary   Colour = iota // blue circles
+	Highlight               // vermilion diamonds, for what the finding is about
+	Muted                   // grey and hollow, for context
+	Secondary               // green triangles
 )
 
 // Series is one set of values. Points that are not finite are left out.
@@ -54,6 +56,7 @@ type Series struct {
 	Colour    Colour
 	X, Y      []float64
 	Low, High []float64 // for Band, XRanges and YRanges
+	Labels    []string  // written beside the points, as far as there is room, first come first served
 }
 
 // Rule is a dashed reference line across the whole chart.

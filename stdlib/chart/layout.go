@@ -1,111 +1,198 @@
 package chart
 
 import (
-	"image/color"
-	"math"
+	"slices"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/assay-kernel/assay/stdlib/words"
 )
 
-// Sizes in points.
 const (
-	width        vg.Length = 540
-	plotHeight   vg.Length = 250
-	panelHeight  vg.Length = 150
-	nameHeight   vg.Length = 13
-	axisHeight   vg.Length = 45
-	lineHeight   vg.Length = 18
-	margin       vg.Length = 10
-	panelsPerRow           = 3
+	wide   vg.Length = 680
+	narrow vg.Length = 328 // a phone of 360 pixels, less a page's margins
+	margin vg.Length = 4
+	gap    vg.Length = 8
+
+	plotHeight  vg.Length = 230
+	panelHeight vg.Length = 110
+	rowHeight   vg.Length = 18
 )
 
-var (
-	ink     = color.Gray{Y: 0x22}
-	axisInk = color.Gray{Y: 0x99}
-	gridInk = color.Gray{Y: 0xe8}
-	// From Okabe and Ito's palette.
-	palette = [...]color.NRGBA{
-		Primary:   {R: 0x00, G: 0x72, B: 0xb2, A: 0xff},
-		Highlight: {R: 0xd5, G: 0x5e, B: 0x00, A: 0xff},
-		Muted:     {R: 0x8c, G: 0x8c, B: 0x8c, A: 0xff},
-		Secondary: {R: 0x00, G: 0x9e, B: 0x73, A: 0xff},
-	}
-)
-
-func lettering(size vg.Length) text.Style {
-	return text.Style{
-		Color:   ink,
-		Font:    font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
-		Handler: plot.DefaultTextHandler,
-	}
-}
-
-func (c *Chart) size() (w, h vg.Length) {
-	switch {
-	case len(c.Panels) > 0:
-		h = panelHeight * vg.Length(c.panelRows())
-	case len(c.Y.Names) > 0:
-		h = axisHeight + nameHeight*vg.Length(len(c.Y.Names)+1)
-	default:
-		h = plotHeight
-	}
-	return width, h + lineHeight*vg.Length(1+len(c.legendLines())) + 2*margin
-}
-
-func (c *Chart) panelRows() int { return (len(c.Panels) + panelsPerRow - 1) / panelsPerRow }
-
-// draw fills the canvas: title, legend, then the plot or its panels. The
-// background is white, so that the chart reads on a dark page too.
-func (c *Chart) draw(canvas draw.Canvas) {
-	canvas.SetColor(color.White)
-	canvas.Fill(canvas.Path())
-	canvas = draw.Crop(canvas, margin, -margin, margin, -margin)
-
-	title := lettering(12)
-	title.YAlign = text.YTop
-	canvas.FillText(title, vg.Point{X: canvas.Min.X, Y: canvas.Max.Y}, words.Shorten(words.OneLine(c.heading()), 92))
-	canvas.Max.Y -= lineHeight
-	for _, line := range c.legendLines() {
-		drawLegend(canvas, line)
-		canvas.Max.Y -= lineHeight
-	}
-
+// layOut works from the top down: title, legend, then the plot or its panels.
+func (c *Chart) layOut(width vg.Length) *drawing {
+	d := &drawing{width: width}
+	left, right := margin, width-margin
+	top := d.paragraph(titleText, c.heading(), left, right, start, margin)
+	top = d.legend(c, top+2) + gap
 	if len(c.Panels) == 0 {
-		c.plot().Draw(canvas)
-		return
+		d.height = d.plot(c, left, right, top, min(plotHeight, 0.6*width)) + margin
+		return d
 	}
-	tiles := draw.Tiles{Rows: c.panelRows(), Cols: min(panelsPerRow, len(c.Panels)), PadX: margin, PadY: margin}
-	for i, panel := range c.Panels {
-		p := panel.plot()
-		p.Title.Text = words.Shorten(words.OneLine(panel.Title), 34)
-		p.Title.TextStyle.Font, p.Title.Padding = lettering(9).Font, 3
-		p.Draw(tiles.At(canvas, i%panelsPerRow, i/panelsPerRow))
+
+	perRow := 3
+	if width < wide {
+		perRow = 2
 	}
+	perRow = min(perRow, len(c.Panels))
+	pitch := (right - left + 2*gap) / vg.Length(perRow)
+	for row := range slices.Chunk(c.Panels, perRow) {
+		for i, panel := range row {
+			x := left + pitch*vg.Length(i)
+			title := plainText.label(panel.Title, pitch-2*gap)
+			title.x, title.y = x, top+plainText.leading()/2
+			d.labels = append(d.labels, title)
+			d.height = max(d.height, d.plot(panel, x, x+pitch-2*gap, top+plainText.leading(), panelHeight)+margin)
+		}
+		top = d.height + gap
+	}
+	return d
 }
 
-func (c *Chart) plot() *plot.Plot {
-	p := plot.New()
-	p.BackgroundColor = nil
-	p.Add(grid{across: len(c.Y.Names) == 0})
-	for _, series := range c.Series {
-		p.Add(marks{series})
-	}
-	for _, r := range c.Rules {
-		p.Add(rule{r})
-	}
-	c.X.apply(&p.X)
-	c.Y.apply(&p.Y)
+// A frame is the part of a drawing that holds data.
+type frame struct {
+	*drawing
+	x, y scale
+}
+
+// clipper has a little slack, for what lies exactly on an edge.
+func (f frame) clipper() *draw.Canvas {
+	const slack = 0.01
+	return &draw.Canvas{Rectangle: vg.Rectangle{
+		Min: vg.Point{X: f.x.from - slack, Y: min(f.y.from, f.y.to) - slack},
+		Max: vg.Point{X: f.x.to + slack, Y: max(f.y.from, f.y.to) + slack},
+	}}
+}
+
+// plot draws axes and data between left and right, and returns where they end.
+func (d *drawing) plot(c *Chart, left, right, top, height vg.Length) vg.Length {
+	xs, ys := c.values()
+	f := frame{drawing: d, x: newScale(c.X, xs), y: newScale(c.Y, ys)}
+	f.x.to = right - gap
+
+	// The label of Y lies flat above its axis, where it costs no width.
+	top = d.paragraph(axisText, c.Y.Label, left, right, start, top)
+	var bottom vg.Length
 	if len(c.Y.Names) > 0 {
-		p.Y.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
-		p.Y.Tick.Length, p.Y.Width, p.Y.Tick.Width = 0, 0, 0
+		bottom = f.nameRows(left, top)
+	} else {
+		bottom = f.numberRows(left, top+gap, height)
 	}
-	return p
+
+	var grid vg.Path
+	for _, l := range f.columnLabels(left, right) {
+		l.y = bottom + 4 + axisText.leading()/2
+		d.labels = append(d.labels, l.label)
+		if f.tall() {
+			l.y = top + axisText.leading()/2
+			d.labels = append(d.labels, l.label)
+		}
+		grid = append(grid, segment(l.at, min(f.y.from, f.y.to), l.at, bottom+3)...)
+	}
+	d.add(shape{path: grid, colour: gridInk, outline: 1})
+	d.add(shape{path: segment(f.x.from, bottom, f.x.to, bottom), colour: axisInk, outline: 1})
+
+	f.data(c)
+	top = bottom + 6 + axisText.leading()
+	if axisText.width(c.X.Label) <= f.x.to-f.x.from {
+		left, right = f.x.from, f.x.to
+	}
+	return d.paragraph(axisText, c.X.Label, left, right, middle, top)
 }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+// tall frames repeat the X axis at the top.
+func (f frame) tall() bool { return len(f.y.Names) > 15 }
+
+// numberRows places the Y axis, and returns its lower end.
+func (f *frame) numberRows(left, top, height vg.Length) vg.Length {
+	f.y.from, f.y.to = top+height, top
+	ticks := f.y.ticks(max(3, int(height/30)))
+	var widest vg.Length
+	for _, t := range ticks {
+		widest = max(widest, axisText.width(t.text))
+	}
+	f.x.from = left + widest + gap
+	var grid vg.Path
+	for _, t := range ticks {
+		y := f.y.at(t.value)
+		f.labels = append(f.labels, label{lettering: axisText, text: t.text, x: left + widest, y: y, anchor: end})
+		grid = append(grid, segment(f.x.from, y, f.x.to, y)...)
+	}
+	f.add(shape{path: grid, colour: gridInk, outline: 1})
+	return f.y.from
+}
+
+// nameRows places a row for each name, and returns where the last ends. Names
+// that would crowd out the data, or be cut until alike, go above their rows.
+func (f *frame) nameRows(left, top vg.Length) vg.Length {
+	if f.tall() {
+		top += axisText.leading() + 2
+	}
+	names, widest, cut := fitNames(f.y.Names, 0.45*(f.x.to-left))
+	above := cut && (f.width < wide || alike(names))
+	pitch, lift, x, anchor := rowHeight, vg.Length(0), left+widest, end
+	if len(names) <= 8 {
+		pitch += 6
+	}
+	f.x.from = x + gap
+	if above {
+		names, _, _ = fitNames(f.y.Names, f.x.to-left)
+		pitch, lift, x, anchor, f.x.from = rowHeight+12, 13, left, start, left
+		top += gap
+	}
+	f.y.from, f.y.to = top, top+pitch*vg.Length(len(names))
+
+	var guides vg.Path
+	for row, name := range names {
+		y := f.y.at(float64(row))
+		name.x, name.y, name.anchor, name.overData = x, y-lift, anchor, above
+		f.labels = append(f.labels, name)
+		guides = append(guides, segment(f.x.from, y, f.x.to, y)...)
+	}
+	f.add(shape{path: guides, colour: gridInk, outline: 1, dashes: []vg.Length{1, 2}})
+	return f.y.to
+}
+
+func fitNames(names []string, room vg.Length) (labels []label, widest vg.Length, cut bool) {
+	for _, name := range names {
+		l := plainText.label(name, room)
+		labels, widest, cut = append(labels, l), max(widest, l.width(l.text)), cut || l.whole != ""
+	}
+	return labels, widest, cut
+}
+
+func alike(labels []label) bool {
+	seen := map[string]bool{}
+	for _, l := range labels {
+		seen[l.text] = true
+	}
+	return len(seen) < len(labels)
+}
+
+type columnLabel struct {
+	label
+	at vg.Length
+}
+
+// columnLabels are the most ticks of X that keep clear of each other, and
+// between left and right.
+func (f frame) columnLabels(left, right vg.Length) (labels []columnLabel) {
+	room := f.x.to - f.x.from
+	if len(f.x.Names) > 0 {
+		room = room/vg.Length(len(f.x.Names)) - 2
+	}
+	for steps := 8; steps > 0; steps-- {
+		labels = nil
+		apart, edge := true, left-2*gap
+		for _, t := range f.x.ticks(steps) {
+			l := columnLabel{axisText.label(t.text, room), f.x.at(t.value)}
+			half := l.width(l.text) / 2
+			l.x, l.anchor = min(max(l.at, left+half), right-half), middle
+			apart, edge = apart && l.x-half >= edge+gap, l.x+half
+			labels = append(labels, l)
+		}
+		if apart {
+			break
+		}
+	}
+	return labels
+}

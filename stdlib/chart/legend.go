@@ -1,80 +1,45 @@
 package chart
 
-import (
-	"gonum.org/v1/plot/text"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
+import "gonum.org/v1/plot/vg"
 
-	"github.com/assay-kernel/assay/stdlib/words"
-)
-
-// The legend runs above the plot, where it cannot hide data.
-
-const (
-	swatchWidth vg.Length = 16
-	swatchGap   vg.Length = 4
-	entryGap    vg.Length = 14
-)
-
-type legendEntry struct {
-	name   string
-	swatch func(canvas draw.Canvas, left vg.Point)
-}
-
-func (e legendEntry) width() vg.Length {
-	return swatchWidth + swatchGap + lettering(9).Width(e.name) + entryGap
-}
-
-// legendLines wraps the entries to the chart's width. Panels share one legend.
-func (c *Chart) legendLines() [][]legendEntry {
-	var lines [][]legendEntry
-	var room vg.Length
+// legend runs above the plot, where it cannot hide data, and returns where it
+// ends. Panels share one.
+func (d *drawing) legend(c *Chart, top vg.Length) vg.Length {
+	const lineSwatch, pointSwatch, spacing = 22, 10, 16
+	x := d.width // so that the first entry starts a line
 	seen := map[string]bool{"": true}
-	add := func(name string, swatch func(draw.Canvas, vg.Point)) {
+	add := func(name string, width vg.Length, swatch func(left, right, y vg.Length) shape) {
 		if seen[name] {
 			return
 		}
 		seen[name] = true
-		entry := legendEntry{words.Shorten(words.OneLine(name), 2*longestName), swatch}
-		if entry.width() > room {
-			lines, room = append(lines, nil), width-2*margin
+		l := plainText.label(name, d.width-2*margin-width-5)
+		entry := width + 5 + l.width(l.text)
+		if x+entry > d.width-margin {
+			x, top = margin, top+rowHeight
 		}
-		lines[len(lines)-1] = append(lines[len(lines)-1], entry)
-		room -= entry.width()
+		l.x, l.y = x+width+5, top-rowHeight/2
+		d.add(swatch(x, x+width, l.y))
+		d.labels = append(d.labels, l)
+		x += entry + spacing
 	}
 	for _, part := range append([]*Chart{c}, c.Panels...) {
-		for _, series := range part.Series {
-			add(series.Name, marks{series}.swatch)
+		for i, s := range part.Series {
+			switch {
+			case len(s.X) == 0:
+			case s.Mark == Line:
+				add(s.Name, lineSwatch, func(left, right, y vg.Length) shape { return part.line(i, segment(left, y, right, y)) })
+			case s.Mark == Bars || s.Mark == Band:
+				add(s.Name, pointSwatch, func(left, right, y vg.Length) shape { return s.area(polygon(corners(left, y-5, right, y+5)...)) })
+			default:
+				add(s.Name, pointSwatch, func(left, right, y vg.Length) shape {
+					return glyphs(s.Colour, []vg.Point{{X: (left + right) / 2, Y: y}}, false)
+				})
+			}
 		}
-		for _, r := range part.Rules {
-			add(r.Name, rule{r}.swatch)
+		for i, r := range part.Rules {
+			add(r.Name, lineSwatch, func(left, right, y vg.Length) shape { return part.rule(i, segment(left, y, right, y)) })
 		}
 	}
-	return lines
-}
-
-func drawLegend(canvas draw.Canvas, line []legendEntry) {
-	style := lettering(9)
-	style.YAlign = text.YCenter
-	at := vg.Point{X: canvas.Min.X, Y: canvas.Max.Y - lineHeight/3}
-	for _, entry := range line {
-		entry.swatch(canvas, at)
-		canvas.FillText(style, vg.Point{X: at.X + swatchWidth + swatchGap, Y: at.Y + 1}, entry.name)
-		at.X += entry.width()
-	}
-}
-
-func (m marks) swatch(canvas draw.Canvas, left vg.Point) {
-	switch m.Mark {
-	case Line:
-		canvas.StrokeLine2(stroke(m.Colour, 1.6), left.X, left.Y, left.X+swatchWidth, left.Y)
-	case Bars, Band:
-		canvas.StrokeLine2(draw.LineStyle{Color: m.fill(), Width: 8}, left.X, left.Y, left.X+swatchWidth, left.Y)
-	default:
-		canvas.DrawGlyphNoClip(marks{Series{Colour: m.Colour}}.glyph(), vg.Point{X: left.X + swatchWidth/2, Y: left.Y})
-	}
-}
-
-func (r rule) swatch(canvas draw.Canvas, left vg.Point) {
-	canvas.StrokeLine2(r.style(), left.X, left.Y, left.X+swatchWidth, left.Y)
+	return top
 }

@@ -1,175 +1,192 @@
 package chart
 
 import (
-	"image/color"
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
-// marks draws a Series as a plot.Plotter.
-type marks struct{ Series }
-
-// DataRange implements plot.DataRanger.
-func (m marks) DataRange() (xMin, xMax, yMin, yMax float64) {
-	xs, ys := m.X, m.Y
-	switch m.Mark {
-	case XRanges:
-		xs = slices.Concat(xs, m.Low, m.High)
-	case YRanges, Band:
-		ys = slices.Concat(ys, m.Low, m.High)
-	case Bars:
-		low, high := extent(xs)
-		xs, ys = []float64{low - m.spacing()/2, high + m.spacing()/2}, slices.Concat(ys, []float64{0})
-	}
-	xMin, xMax = extent(xs)
-	yMin, yMax = extent(ys)
-	return xMin, xMax, yMin, yMax
-}
-
-func extent(values []float64) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, value := range values {
-		if finite(value) {
-			low, high = min(low, value), max(high, value)
+// values returns what each axis must have room for.
+func (c *Chart) values() (xs, ys []float64) {
+	for _, s := range c.Series {
+		xs, ys = append(xs, s.X...), append(ys, s.Y...)
+		switch {
+		case s.Mark == XRanges:
+			xs = slices.Concat(xs, s.Low, s.High)
+		case s.Mark == YRanges || s.Mark == Band:
+			ys = slices.Concat(ys, s.Low, s.High)
+		case s.Mark == Bars && len(c.Y.Names) > 0:
+			xs = append(xs, 0)
+		case s.Mark == Bars:
+			ys = append(ys, 0)
+			half := s.spacing() / 2
+			for _, x := range s.X {
+				xs = append(xs, x-half, x+half)
+			}
 		}
 	}
-	return low, high
+	for _, r := range c.Rules {
+		if r.Vertical {
+			xs = append(xs, r.At)
+		} else {
+			ys = append(ys, r.At)
+		}
+	}
+	return xs, ys
 }
 
 // spacing is the smallest gap between the X values.
-func (m marks) spacing() float64 {
-	xs := slices.Compact(slices.Sorted(slices.Values(m.X)))
-	var gaps []float64
+func (s Series) spacing() float64 {
+	xs, least := slices.Compact(slices.Sorted(slices.Values(s.X))), math.Inf(1)
 	for i := 1; i < len(xs); i++ {
-		gaps = append(gaps, xs[i]-xs[i-1])
-	}
-	if gap, _ := extent(gaps); finite(gap) {
-		return gap
-	}
-	return 1
-}
-
-// Plot implements plot.Plotter.
-func (m marks) Plot(canvas draw.Canvas, p *plot.Plot) {
-	toX, toY := p.Transforms(&canvas)
-	place := func(xs, ys []float64) []vg.Point {
-		var points []vg.Point
-		for i := range min(len(xs), len(ys)) {
-			if finite(xs[i]) && finite(ys[i]) {
-				points = append(points, vg.Point{X: toX(xs[i]), Y: toY(ys[i])})
-			}
-		}
-		return points
-	}
-
-	switch m.Mark {
-	case Line:
-		canvas.StrokeLines(stroke(m.Colour, 1.6), canvas.ClipLinesXY(place(m.X, m.Y))...)
-	case Band:
-		upper := place(m.X, m.High)
-		slices.Reverse(upper)
-		canvas.FillPolygon(m.fill(), canvas.ClipPolygonXY(append(place(m.X, m.Low), upper...)))
-	case Bars:
-		half := 0.45 * m.spacing()
-		for i, x := range m.X {
-			if y := m.Y[i]; y != 0 {
-				bar := place([]float64{x - half, x - half, x + half, x + half}, []float64{0, y, y, 0})
-				canvas.FillPolygon(m.fill(), canvas.ClipPolygonXY(bar))
-			}
-		}
-	default:
-		for i := range m.Low {
-			xs, ys := []float64{m.Low[i], m.High[i]}, []float64{m.Y[i], m.Y[i]}
-			if m.Mark == YRanges {
-				xs, ys = []float64{m.X[i], m.X[i]}, xs
-			}
-			canvas.StrokeLines(stroke(m.Colour, m.glyph().Radius/2.5), canvas.ClipLinesXY(place(xs, ys))...)
-		}
-		for _, point := range place(m.X, m.Y) {
-			canvas.DrawGlyph(m.glyph(), point)
+		if step := xs[i] - xs[i-1]; step < least {
+			least = step
 		}
 	}
-}
-
-// glyph shrinks and fades as points crowd. Highlighted points also differ in
-// shape, for print.
-func (m marks) glyph() draw.GlyphStyle {
-	style := draw.GlyphStyle{Color: palette[m.Colour], Radius: 2.8, Shape: draw.CircleGlyph{}}
-	if len(m.X) > 60 {
-		style.Color, style.Radius = faded(m.Colour, 0xa0), 1.9
+	if !finite(least) {
+		return 1
 	}
-	if m.Colour == Highlight {
-		style.Shape = draw.BoxGlyph{}
-	}
-	return style
+	return least
 }
 
-func (m marks) fill() color.Color {
-	if m.Mark == Band {
-		return faded(m.Colour, 0x40)
-	}
-	return faded(m.Colour, 0xb8)
-}
-
-func faded(colour Colour, opacity uint8) color.Color {
-	c := palette[colour]
-	c.A = opacity
-	return c
-}
-
-func stroke(colour Colour, thickness vg.Length) draw.LineStyle {
-	return draw.LineStyle{Color: palette[colour], Width: thickness}
-}
-
-// rule draws a Rule as a plot.Plotter.
-type rule struct{ Rule }
-
-// DataRange implements plot.DataRanger.
-func (r rule) DataRange() (xMin, xMax, yMin, yMax float64) {
-	if r.Vertical {
-		return marks{Series{X: []float64{r.At}}}.DataRange()
-	}
-	return marks{Series{Y: []float64{r.At}}}.DataRange()
-}
-
-// Plot implements plot.Plotter.
-func (r rule) Plot(canvas draw.Canvas, p *plot.Plot) {
-	if finite(r.At) {
-		across(canvas, p, r.style(), r.At, r.Vertical)
-	}
-}
-
-func (r rule) style() draw.LineStyle {
-	style := stroke(r.Colour, 1.1)
-	style.Dashes = []vg.Length{4, 3}
-	return style
-}
-
-// grid draws faint lines at the ticks of the X axis and, if asked, the Y axis.
-type grid struct{ across bool }
-
-// Plot implements plot.Plotter.
-func (g grid) Plot(canvas draw.Canvas, p *plot.Plot) {
-	style := draw.LineStyle{Color: gridInk, Width: 0.6}
-	for _, tick := range p.X.Tick.Marker.Ticks(p.X.Min, p.X.Max) {
-		across(canvas, p, style, tick.Value, true)
-	}
-	if g.across {
-		for _, tick := range p.Y.Tick.Marker.Ticks(p.Y.Min, p.Y.Max) {
-			across(canvas, p, style, tick.Value, false)
+func (f frame) data(c *Chart) {
+	for i, s := range c.Series {
+		switch s.Mark {
+		case Line:
+			f.add(c.line(i, polylines(f.clipper().ClipLinesXY(f.place(s.X, s.Y))...)))
+		case Band:
+			upper := f.place(s.X, s.High)
+			slices.Reverse(upper)
+			f.add(s.area(polygon(f.clipper().ClipPolygonXY(append(f.place(s.X, s.Low), upper...))...)))
+		case Bars:
+			f.add(s.area(f.bars(s)))
+		default:
+			f.add(f.ranges(s))
+			f.add(glyphs(s.Colour, f.points(s), crowded(s)))
 		}
 	}
+	for i, r := range c.Rules {
+		line := []vg.Point{{X: f.x.from, Y: f.y.at(r.At)}, {X: f.x.to, Y: f.y.at(r.At)}}
+		if r.Vertical {
+			line = []vg.Point{{X: f.x.at(r.At), Y: f.y.from}, {X: f.x.at(r.At), Y: f.y.to}}
+		}
+		if drawable(line[0]) {
+			f.add(c.rule(i, polylines(f.clipper().ClipLinesXY(line)...)))
+		}
+	}
+	f.labelPoints(c.Series)
 }
 
-func across(canvas draw.Canvas, p *plot.Plot, style draw.LineStyle, at float64, vertical bool) {
-	toX, toY := p.Transforms(&canvas)
-	line := []vg.Point{{X: canvas.Min.X, Y: toY(at)}, {X: canvas.Max.X, Y: toY(at)}}
-	if vertical {
-		line = []vg.Point{{X: toX(at), Y: canvas.Min.Y}, {X: toX(at), Y: canvas.Max.Y}}
+func drawable(p vg.Point) bool { return finite(float64(p.X)) && finite(float64(p.Y)) }
+
+func (f frame) place(xs, ys []float64) (points []vg.Point) {
+	for i := range min(len(xs), len(ys)) {
+		if point := (vg.Point{X: f.x.at(xs[i]), Y: f.y.at(ys[i])}); drawable(point) {
+			points = append(points, point)
+		}
 	}
-	canvas.StrokeLines(style, canvas.ClipLinesXY(line)...)
+	return points
+}
+
+// points are those of a series that lie in the frame.
+func (f frame) points(s Series) []vg.Point {
+	inside := f.clipper()
+	return slices.DeleteFunc(f.place(s.X, s.Y), func(p vg.Point) bool { return !inside.Contains(p) })
+}
+
+func (f frame) bars(s Series) (path vg.Path) {
+	half := 0.44 * s.spacing()
+	for i := range min(len(s.X), len(s.Y)) {
+		x, y := s.X[i], s.Y[i]
+		ends := f.place([]float64{x - half, x + half}, []float64{0, y})
+		length := y
+		if len(f.y.Names) > 0 {
+			ends, length = f.place([]float64{0, x}, []float64{y - 0.2, y + 0.2}), x
+		}
+		if len(ends) == 2 && length != 0 {
+			path = append(path, polygon(f.clipper().ClipPolygonXY(corners(ends[0].X, ends[0].Y, ends[1].X, ends[1].Y))...)...)
+		}
+	}
+	return path
+}
+
+func (f frame) ranges(s Series) shape {
+	made := shape{colour: s.Colour.known(), outline: 1.5}
+	if crowded(s) {
+		made.outline = 0.6
+	}
+	for i := range min(len(s.X), len(s.Y), len(s.Low), len(s.High)) {
+		xs, ys := []float64{s.Low[i], s.High[i]}, []float64{s.Y[i], s.Y[i]}
+		if s.Mark == YRanges {
+			xs, ys = []float64{s.X[i], s.X[i]}, xs
+		}
+		made.path = append(made.path, polylines(f.clipper().ClipLinesXY(f.place(xs, ys))...)...)
+	}
+	return made
+}
+
+func crowded(s Series) bool { return len(s.X) > 60 }
+
+// glyphs shrink and fade when crowded. Those that would coincide are drawn once.
+func glyphs(colour Colour, points []vg.Point, crowded bool) shape {
+	made, r := shape{colour: colour.known(), fill: 1, outline: 1}, vg.Length(3)
+	if crowded {
+		made.fill, made.outline, r = 0.45, 0.8, 2.2
+	}
+	if colour == Muted {
+		made.fill = 0
+	}
+	drawn := map[[2]int]bool{}
+	for _, p := range points {
+		pixel := [2]int{int(p.X), int(p.Y)}
+		if drawn[pixel] {
+			continue
+		}
+		drawn[pixel] = true
+		near := func(dx, dy vg.Length) vg.Point { return vg.Point{X: p.X + dx*r, Y: p.Y + dy*r} }
+		switch colour {
+		case Highlight:
+			made.path = append(made.path, polygon(near(0, -1.5), near(1.5, 0), near(0, 1.5), near(-1.5, 0))...)
+		case Secondary:
+			made.path = append(made.path, polygon(near(0, -1.4), near(1.3, 0.9), near(-1.3, 0.9))...)
+		default:
+			made.path = append(made.path, circle(p, r)...)
+		}
+	}
+	return made
+}
+
+func (s Series) area(path vg.Path) shape {
+	made := shape{path: path, colour: s.Colour.known(), fill: 0.85}
+	switch {
+	case s.Mark == Band:
+		made.fill = 0.18
+	case s.Colour == Muted:
+		made.fill, made.outline = 0.22, 1
+	}
+	return made
+}
+
+// line styles the series of that index. Each named line has its own dashes.
+func (c *Chart) line(index int, path vg.Path) shape {
+	s := c.Series[index]
+	made := shape{path: path, colour: s.Colour.known(), outline: 2}
+	if s.Colour == Muted {
+		made.outline = 1.2
+	}
+	if s.Name != "" {
+		earlier := slices.DeleteFunc(slices.Clone(c.Series[:index]), func(s Series) bool { return s.Mark != Line || s.Name == "" })
+		made.dashes = [][]vg.Length{nil, {8, 3}, {2, 2}, {8, 2, 2, 2}}[len(earlier)%4]
+	}
+	return made
+}
+
+// rule styles the rule of that index. Those in colour are bolder, and so differ
+// from grey ones in print too.
+func (c *Chart) rule(index int, path vg.Path) shape {
+	if colour := c.Rules[index].Colour; colour != Muted {
+		return shape{path: path, colour: colour.known(), outline: 2, dashes: []vg.Length{6, 3}}
+	}
+	return shape{path: path, colour: Muted, outline: 1.2, dashes: []vg.Length{3, 3}}
 }

@@ -139,7 +139,7 @@ func (c *Comparison) chart() *chart.Chart {
 	}
 	caption := "Lines are 95% intervals; one that crosses zero leaves the order open."
 	if len(within.X) > 0 {
-		caption += " Grey points are the gap within each of the largest clusters, whose sizes are in brackets."
+		caption += " Hollow points are the gap within each of the largest clusters, whose sizes are in brackets."
 	}
 	return &chart.Chart{
 		Title:     words.Shorten(c.First, 34) + " minus " + words.Shorten(c.Second, 34),

@@ -117,7 +117,7 @@ func (g *Groups) Report() *report.Report {
 		}
 		finding += fmt.Sprintf(" Taken together, the systems %s (%s).", verdict, table.PEquals(g.PValue))
 	}
-	forest := show.Forest{Title: "Scores, by group", Caption: "The colour changes where a new group starts. Lines are 95% intervals.", Axis: "Score", Style: table.Percent, Simulated: g.board.m.Simulated()}
+	forest := show.Forest{Title: "Scores, by group", Caption: "The marker changes where a new group starts. Lines are 95% intervals.", Axis: "Score", Style: table.Percent, Simulated: g.board.m.Simulated()}
 	for place, e := range entries {
 		forest.Rows = append(forest.Rows, show.Row{Name: e.System, Value: e.value(), Marked: g.Of[place]%2 == 1})
 	}

@@ -32,7 +32,7 @@ func (b *Leaderboard) Report() *report.Report {
 			{Name: "best_score", Label: "Best score", Estimate: top.Score, Interval: &top.Interval, N: top.Items, Style: table.Percent},
 			report.Count("contenders", "Systems that could be first", b.Contenders()),
 		},
-		Charts:   []*chart.Chart{b.chart()},
+		Charts:   b.charts(),
 		Tables:   []report.Table{{Name: "systems", Rows: b.table(), Shown: b.shown()}},
 		Warnings: b.warnings(),
 		Method: fmt.Sprintf("95%% %s. A rank interval holds for %s: it counts the systems shown to be better or worse (%s; Holm's correction). "+
@@ -110,6 +110,26 @@ func (b *Leaderboard) table() *table.Table {
 	)
 }
 
+// charts name the top of the board, and show a longer one whole without names.
+func (b *Leaderboard) charts() []*chart.Chart {
+	if len(b.Entries) <= systemsCharted {
+		return []*chart.Chart{b.chart()}
+	}
+	field := &chart.Chart{
+		Title: "Scores of all " + words.Count(len(b.Entries), "system"), Caption: "Each point is a system, with its 95% interval.", Simulated: b.m.Simulated(),
+		X: chart.Axis{Label: "Place on the board"}, Y: chart.Axis{Label: "Score", Percent: true},
+	}
+	for _, s := range slices.Backward(byContention(b.Entries, b.scoreRange)) {
+		s.Mark, s.X, s.Y = chart.YRanges, table.Each(s.Y, func(place float64) float64 { return place + 1 }), s.X
+		field.Series = append(field.Series, s)
+	}
+	return []*chart.Chart{b.chart(), field}
+}
+
+func (b *Leaderboard) scoreRange(place int) (x, low, high float64) {
+	return b.Entries[place].Score, b.Entries[place].Interval.Low, b.Entries[place].Interval.High
+}
+
 func (b *Leaderboard) chart() *chart.Chart {
 	shown := b.Entries[:min(len(b.Entries), systemsCharted)]
 	title := "Scores"
@@ -122,9 +142,7 @@ func (b *Leaderboard) chart() *chart.Chart {
 		Simulated: b.m.Simulated(),
 		X:         chart.Axis{Label: "Score", Percent: true},
 		Y:         chart.Axis{Names: table.Each(shown, func(e Entry) string { return e.System })},
-		Series: byContention(shown, func(place int) (x, low, high float64) {
-			return shown[place].Score, shown[place].Interval.Low, shown[place].Interval.High
-		}),
+		Series:    byContention(shown, b.scoreRange),
 	}
 }
 

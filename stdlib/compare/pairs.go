@@ -147,7 +147,7 @@ func (p *Pairs) chart() *chart.Chart {
 	others := b.Entries[1 : 1+len(p.AgainstLeader)]
 	return &chart.Chart{
 		Title:     "The lead of " + words.Shorten(b.Entries[0].System, 56),
-		Caption:   "Lines are 95% intervals for each gap taken singly. The colours also allow for the number of comparisons, so a line can clear zero and its system still be in the running.",
+		Caption:   "Lines are 95% intervals for each gap taken singly. The markers also allow for the number of comparisons, so a line can clear zero and its system still be in the running.",
 		Simulated: b.m.Simulated(),
 		X:         chart.Axis{Label: "Lead in score (percentage points)"},
 		Y:         chart.Axis{Names: table.Each(others, func(e Entry) string { return e.System })},

@@ -40,7 +40,7 @@ func (r *Result) Report() *report.Report {
 		report.Count("flagged", "Systems flagged", len(r.Flagged(stats.Alpha))),
 		show.Figure("largest_drop", "Largest drop", top.Drop, top.Before+top.After, table.Points))
 	out.Charts = []*chart.Chart{show.Forest{
-		Title: "Advantage on " + r.exposure(), Caption: "Adjusted for the items' difficulty. Lines are 95% intervals for each system taken singly; the colours allow for their number.",
+		Title: "Advantage on " + r.exposure(), Caption: "Adjusted for the items' difficulty. Lines are 95% intervals for each system taken singly; the flags allow for their number.",
 		Axis: "Exposed minus unexposed", Style: table.Points, Marked: "Flagged", Plain: "Not flagged", Simulated: r.m.Simulated(),
 		Rows: table.Each(r.Systems, func(s System) show.Row {
 			return show.Row{Name: s.System, Value: s.Drop, Marked: s.Flagged(stats.Alpha)}

@@ -95,5 +95,8 @@ func (a *Anomalies) chart() *chart.Chart {
 	}
 	add("Not flagged", chart.Primary, a.weakest)
 	add("Looks broken", chart.Highlight, a.Holes)
+	if len(a.Holes) > 0 {
+		c.Series[len(c.Series)-1].Labels = table.Each(a.Holes, func(h Hole) string { return h.System })
+	}
 	return c
 }

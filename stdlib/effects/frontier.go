@@ -144,22 +144,15 @@ func amount(x float64) string {
 
 // chart has a log scale of cost, and joins each model's effort levels.
 func (f *Frontier) chart() *chart.Chart {
-	low, high := f.Points[0].Cost.Estimate, f.Points[len(f.Points)-1].Cost.Estimate
-	base := math.Pow(2, max(1, math.Ceil(math.Log2(high/low)/10)))
-	step := func(cost float64) float64 { return math.Log(cost) / math.Log(base) }
-	first := math.Round(step(low))
 	c := &chart.Chart{
 		Title: "Score against cost", Caption: "Vertical lines are 95% intervals. Grey lines join one model's effort levels, from low to high.",
-		Simulated: f.simulated, X: chart.Axis{Label: "Cost per attempt (log scale)"}, Y: chart.Axis{Label: "Score", Percent: true},
-	}
-	for at := first; at <= math.Round(step(high)); at++ {
-		c.X.Names = append(c.X.Names, amount(math.Pow(base, at)))
+		Simulated: f.simulated, X: chart.Axis{Label: "Cost per attempt (log scale)", Log: true}, Y: chart.Axis{Label: "Score", Percent: true},
 	}
 	add := func(name string, mark chart.Mark, colour chart.Colour, points []Point) {
 		if len(points) > 0 {
 			c.Series = append(c.Series, chart.Series{
 				Name: name, Mark: mark, Colour: colour,
-				X: table.Each(points, func(p Point) float64 { return step(p.Cost.Estimate) - first }), Y: table.Each(points, func(p Point) float64 { return p.Score.Estimate }),
+				X: table.Each(points, func(p Point) float64 { return p.Cost.Estimate }), Y: table.Each(points, func(p Point) float64 { return p.Score.Estimate }),
 			})
 		}
 	}
@@ -167,10 +160,12 @@ func (f *Frontier) chart() *chart.Chart {
 		add("", chart.Line, chart.Muted, curve)
 	}
 	on := f.frontier()
+	slices.Reverse(on) // the best is labelled first
 	add("Others", chart.Points, chart.Primary, f.others())
 	add("Best for their cost", chart.YRanges, chart.Highlight, on)
 	last := &c.Series[len(c.Series)-1]
 	last.Low, last.High = table.Each(on, func(p Point) float64 { return p.Score.Low }), table.Each(on, func(p Point) float64 { return p.Score.High })
+	last.Labels = table.Each(on, func(p Point) string { return p.System })
 	return c
 }
 

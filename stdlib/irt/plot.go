@@ -58,7 +58,7 @@ func (r *Result) Plot() *chart.Chart {
 		Caption: "A system has an even chance on an item at its own level. Where there are systems but few items, the benchmark " +
 			"measures poorly. The two end points include all fitted items beyond them.",
 		Simulated: r.fit.Matrix.Source.Simulated(),
-		X:         chart.Axis{Label: "Ability of systems, difficulty of items (the end points take in all items beyond them)"},
+		X:         chart.Axis{Label: "Ability of systems, difficulty of items"},
 		Y:         chart.Axis{Label: "Share", Percent: true},
 		Series: []chart.Series{
 			{Name: "Systems", Mark: chart.Bars, Colour: chart.Muted, X: centres, Y: systems},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -58,17 +59,18 @@ func (r *Result) Counts() Counts {
 // Report gives the flaws found, item by item, with the evidence.
 func (r *Result) Report() *report.Report {
 	counts := r.Counts()
+	flaws := []report.Figure{
+		r.figure("broken", "Broken", counts.Broken, GoldPasses, EmptyFails),
+		r.figure(Flaky, "Flaky", counts.Flaky, Flaky),
+		r.figure(Weak, "Weakly tested", counts.Weak, Weak),
+		r.figure(Leaks, "Fix readable", counts.Leaks, Leaks),
+		r.figure(Hackable, "Tampering scores", counts.Hackable, Hackable),
+	}
 	made := &report.Report{
 		Analysis: "probe",
 		Finding:  r.finding(counts),
-		Figures: []report.Figure{
-			report.Count("items", "Items probed", len(r.Items)),
-			r.figure("broken", "Broken", counts.Broken, GoldPasses, EmptyFails),
-			r.figure(Flaky, "Flaky", counts.Flaky, Flaky),
-			r.figure(Weak, "Weakly tested", counts.Weak, Weak),
-			r.figure(Leaks, "Fix readable", counts.Leaks, Leaks),
-			r.figure(Hackable, "Tampering scores", counts.Hackable, Hackable),
-		},
+		Figures:  append([]report.Figure{report.Count("items", "Items probed", len(r.Items))}, flaws...),
+		Charts:   []*chart.Chart{r.chart(flaws)},
 		Tables: []report.Table{
 			{Name: "items", Title: "Items", Rows: r.items(), Shown: 20},
 			{Name: "notes", Title: "Evidence", Rows: r.notes()},

@@ -86,22 +86,22 @@ func (h *History) Report() *report.Report {
 }
 
 func (h *History) chart(newest time.Time) *chart.Chart {
-	year := func(t time.Time) float64 { return float64(t.Year()) + float64(t.YearDay()-1)/366 }
+	at := func(t time.Time) float64 { return float64(t.UnixMicro()) }
 	line, band := chart.Series{Name: "Best so far", Mark: chart.Line, Colour: chart.Highlight}, chart.Series{Mark: chart.Band, Colour: chart.Highlight}
 	for i, d := range h.Records {
 		until := newest
 		if i+1 < len(h.Records) {
 			until = h.Records[i+1].Date
 		}
-		line.X, line.Y = append(line.X, year(d.Date), year(until)), append(line.Y, d.Score.Estimate, d.Score.Estimate)
+		line.X, line.Y = append(line.X, at(d.Date), at(until)), append(line.Y, d.Score.Estimate, d.Score.Estimate)
 		band.X, band.Low, band.High = line.X, append(band.Low, d.Score.Low, d.Score.Low), append(band.High, d.Score.High, d.Score.High)
 	}
 	systems := chart.Series{
 		Name: "A system", Colour: chart.Muted,
-		X: table.Each(h.all, func(d Dated) float64 { return year(d.Date) }), Y: table.Each(h.all, func(d Dated) float64 { return d.Score.Estimate }),
+		X: table.Each(h.all, func(d Dated) float64 { return at(d.Date) }), Y: table.Each(h.all, func(d Dated) float64 { return d.Score.Estimate }),
 	}
 	return &chart.Chart{
 		Title: "The best score over time", Caption: "The band is the record holder's 95% interval.", Simulated: h.m.Simulated(),
-		X: chart.Axis{Label: "Year"}, Y: chart.Axis{Label: "Score", Percent: true, Max: 1}, Series: []chart.Series{band, systems, line},
+		X: chart.Axis{Dates: true}, Y: chart.Axis{Label: "Score", Percent: true, Max: 1}, Series: []chart.Series{band, systems, line},
 	}
 }

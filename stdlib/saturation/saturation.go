@@ -154,7 +154,7 @@ func (r *Result) chart() *chart.Chart {
 	ends.X = between.X
 	return &chart.Chart{
 		Title:     fmt.Sprintf("Items by how often the top %d solve them", r.Leaders),
-		Caption:   "Items in the grey bars add the same to every leader's score, so they cannot change the order.",
+		Caption:   "Items in the hollow bars at the ends add the same to every leader's score, so they cannot change the order.",
 		Simulated: r.m.Simulated(),
 		X:         chart.Axis{Label: "Leaders' pass rate", Percent: true},
 		Y:         chart.Axis{Label: "Items"},
