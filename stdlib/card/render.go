@@ -4,24 +4,56 @@ import (
 	"embed"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	text "text/template"
 
+	"github.com/assay-kernel/assay/stdlib/internal/markup"
 	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 //go:embed templates
 var templates embed.FS
 
 var (
-	pages = template.Must(template.New("").Funcs(template.FuncMap{
+	shared = template.FuncMap{"claims": (*Card).claims, "reports": (*Card).withoutRepeats, "sign": Status.sign}
+
+	pages = template.Must(template.New("").Funcs(markup.Funcs).Funcs(shared).Funcs(template.FuncMap{
 		"report":     func(r *report.Report) template.HTML { return template.HTML(r.HTML()) },
 		"fullReport": func(r *report.Report) template.HTML { return template.HTML(r.FullHTML()) },
+		"count":      words.Count,
 		"class":      func(s Status) string { return strings.ReplaceAll(string(s), " ", "-") },
 	}).ParseFS(templates, "templates/*.html", "templates/*.css"))
 
-	markdown = text.Must(text.New("").Funcs(text.FuncMap{"text": report.EscapeMarkdown}).ParseFS(templates, "templates/*.md"))
+	markdown = text.Must(text.New("").Funcs(shared).Funcs(text.FuncMap{
+		"text":  report.EscapeMarkdown,
+		"lower": strings.ToLower,
+	}).ParseFS(templates, "templates/*.md"))
 )
+
+// sign marks a status where there is no style sheet to give it a shape.
+func (s Status) sign() string {
+	return map[Status]string{Pass: "✓", Warn: "▲", Fail: "✕", NotAssessed: "○"}[s]
+}
+
+// withoutRepeats returns a section's reports, less what its reader has just read.
+func (c *Card) withoutRepeats(s Section) []*report.Report {
+	var reports []*report.Report
+	var warned []string
+	for _, original := range s.Reports {
+		r := *original
+		if strings.Contains(s.Verdict, r.Finding) || r.Finding == c.Headline {
+			r.Finding = ""
+		}
+		if r.Data == c.Data {
+			r.Data = ""
+		}
+		r.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), func(w string) bool { return slices.Contains(warned, w) })
+		reports, warned = append(reports, &r), append(warned, r.Warnings...)
+	}
+	return reports
+}
 
 type executor interface {
 	ExecuteTemplate(w io.Writer, name string, data any) error

@@ -4,31 +4,66 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 // Can lists what the results support.
-func (c *Card) Can() []string {
-	var claims []string
-	for _, section := range c.Sections {
-		claims = append(claims, section.Can...)
-	}
-	return claims
+func (c *Card) Can() []string { return table.Each(c.supported().Claims, claim.String) }
+
+// Cannot lists what they do not: what follows from a failure comes first, and
+// what was not assessed last.
+func (c *Card) Cannot() []string { return table.Each(c.unsupported().Claims, claim.String) }
+
+// A claimList is one half of the summary.
+type claimList struct {
+	Verb   string // "can" or "cannot"
+	Claims []claim
 }
 
-// Cannot lists what they do not, ending with what was not assessed.
-func (c *Card) Cannot() []string {
-	var claims, open []string
+// A claim is a plain lead and then, after a colon, its evidence.
+type claim struct {
+	Lead, Rest string
+	Section    string // the id of the one that makes it
+}
+
+func (s Section) claim(sentence string) claim {
+	lead, _, _ := strings.Cut(sentence, ": ")
+	lead = strings.TrimSuffix(lead, ".")
+	return claim{lead, sentence[len(lead):], s.ID}
+}
+
+func (c claim) String() string { return c.Lead + c.Rest }
+
+func (c *Card) claims() []claimList { return []claimList{c.supported(), c.unsupported()} }
+
+func (c *Card) supported() claimList {
+	list := claimList{Verb: "can"}
 	for _, section := range c.Sections {
-		claims = append(claims, section.Cannot...)
+		list.Claims = append(list.Claims, table.Each(section.Can, section.claim)...)
+	}
+	return list
+}
+
+func (c *Card) unsupported() claimList {
+	var failed, others []claim
+	var open []Section
+	for _, section := range c.Sections {
+		claims := table.Each(section.Cannot, section.claim)
+		if section.Status == Fail {
+			failed = append(failed, claims...)
+		} else {
+			others = append(others, claims...)
+		}
 		if section.Status == NotAssessed {
-			open = append(open, strings.ToLower(section.Title))
+			open = append(open, section)
 		}
 	}
 	if len(open) > 0 {
-		claims = append(claims, fmt.Sprintf("Speak to %s: not assessed here, which is no pass.", words.List(open, len(open))))
+		titles := table.Each(open, func(s Section) string { return strings.ToLower(s.Title) })
+		others = append(others, open[0].claim(fmt.Sprintf("Speak to %s: not assessed here, which is no pass.", words.List(titles, len(titles)))))
 	}
-	return claims
+	return claimList{"cannot", append(failed, others...)}
 }
 
 // Tally counts the sections of each status, as "2 pass, 4 warn, ...".
@@ -44,34 +79,32 @@ func (c *Card) Tally() string {
 	return strings.Join(parts, ", ")
 }
 
-// Text writes the summary for a terminal.
+// Text writes the summary for a terminal of 80 columns.
 func (c *Card) Text() string {
-	lines := []string{words.Wrap("Validity card: "+c.Data, "  "), words.Wrap(c.Headline, "")}
-	list := func(heading string, claims []string) {
-		if len(claims) > 0 {
-			lines = append(lines, "", heading)
+	lines := []string{words.Hang("Validity card: ", c.Data), words.Hang("", c.Headline)}
+	for _, list := range c.claims() {
+		if len(list.Claims) > 0 {
+			lines = append(lines, "", "These results "+list.Verb+":")
 		}
-		for _, claim := range claims {
-			lines = append(lines, words.Hang("  - ", claim))
+		for _, claim := range list.Claims {
+			lines = append(lines, words.Hang("  - ", claim.String()))
 		}
 	}
-	list("These results can:", c.Can())
-	list("These results cannot:", c.Cannot())
 	lines = append(lines, "")
 	for _, section := range c.Sections {
-		lines = append(lines, words.Hang(fmt.Sprintf("%-15s %-13s ", section.ID, section.Status), section.Verdict))
+		lines = append(lines, words.Hang(fmt.Sprintf("%-14s  %-12s  ", section.ID, section.Status), section.Verdict))
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, "", c.Tally()+"."), "\n")
 }
 
 // String writes the whole section for a terminal.
 func (s Section) String() string {
-	blocks := []string{words.Wrap(fmt.Sprintf("%s: %s. %s", s.Title, s.Status, s.Verdict), "") + "\n" + words.Wrap("Rule: "+s.Rule, "  ")}
+	lines := []string{s.Title + ": " + string(s.Status), words.Hang("", s.Question), words.Hang("", s.Verdict), words.Hang("Rule: ", s.Rule)}
 	if s.Advice != "" {
-		blocks[0] += "\n" + words.Wrap("What to do: "+s.Advice, "  ")
+		lines = append(lines, words.Hang("What to do: ", s.Advice))
 	}
 	for _, r := range s.Reports {
-		blocks = append(blocks, r.Text())
+		lines = append(lines, "", r.Text())
 	}
-	return strings.Join(blocks, "\n\n")
+	return strings.Join(lines, "\n")
 }

@@ -16,7 +16,6 @@ type grid struct {
 	Header  []gridCell
 	Rows    [][]gridCell
 	Omitted string // says what was cut, if anything
-	Rest    *grid  // the rows cut, where the reader can unfold them
 }
 
 type gridCell struct {
@@ -24,10 +23,12 @@ type gridCell struct {
 	Numeric bool // aligned right
 }
 
+// Long says whether the cell may have to break inside a word.
+func (c gridCell) Long() bool { return len(c.Text) > 20 }
+
 const (
-	mostColumns  = 24
-	longestCell  = 200
-	mostUnfolded = 1000 // rows
+	mostColumns = 24
+	longestCell = 200
 )
 
 // HeaderParts returns the pieces of a header between which a line may break,
@@ -72,18 +73,6 @@ func (r *Report) grids() []grid {
 	grids := make([]grid, len(r.Tables))
 	for i, t := range r.Tables {
 		grids[i] = t.grid()
-	}
-	return grids
-}
-
-// unfoldingGrids also hold the rows that were cut, up to a limit.
-func (r *Report) unfoldingGrids() []grid {
-	grids := r.grids()
-	for i, t := range r.Tables {
-		if shown := len(grids[i].Rows); shown < t.Rows.Len() {
-			rest := Table{Rows: t.Rows.Take(table.Sequence(t.Rows.Len())[shown:]), Shown: mostUnfolded}.grid()
-			grids[i].Rest = &rest
-		}
 	}
 	return grids
 }

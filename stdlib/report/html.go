@@ -1,42 +1,77 @@
 package report
 
 import (
-	_ "embed"
+	"cmp"
+	"embed"
 	"encoding/base64"
 	"html/template"
+	"math"
 	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/internal/markup"
+	"github.com/assay-kernel/assay/stdlib/words"
 )
 
-//go:embed report.html
-var fragmentSource string
+//go:embed notebook.html page.html
+var sources embed.FS
 
-var fragment = template.Must(template.New("report").Funcs(template.FuncMap{"picture": picture}).Parse(fragmentSource))
+var templates = template.Must(template.New("").Funcs(markup.Funcs).Funcs(template.FuncMap{
+	"picture": func(c *chart.Chart) template.URL {
+		return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(c.SVG())))
+	},
+	"svg":     func(drawn string) template.HTML { return template.HTML(drawn) },
+	"unknown": math.IsNaN,
+}).ParseFS(sources, "*.html"))
+
+type view struct {
+	*Report
+	Grids  []grid
+	Sheets []sheet
+}
 
 // HTML writes the report as a fragment for a notebook. It sets no
 // colours, so that it follows the host's theme, and it uses only what Jupyter
 // keeps in a notebook that is not trusted.
-func (r *Report) HTML() string { return r.render("report", r.grids()) }
+func (r *Report) HTML() string { return render("notebook.html", view{Report: r, Grids: r.grids()}) }
 
-// FullHTML is [Report.HTML] for a page that stands alone, whose reader cannot
-// ask for more rows: up to 1,000 more of each table can be unfolded.
-func (r *Report) FullHTML() string { return r.render("report", r.unfoldingGrids()) }
+// FullHTML writes the report as a part of the card's page, whose style sheet it
+// needs. Long tables are folded, and hold up to 1,000 rows.
+func (r *Report) FullHTML() string {
+	const fewRows = 6
+	return render("full", view{Report: r, Sheets: r.sheets(fewRows)})
+}
 
-func (r *Report) page() string { return r.render("page", r.unfoldingGrids()) }
+func (r *Report) page() string {
+	return render("page.html", view{Report: r, Sheets: r.sheets(math.MaxInt)})
+}
 
-func (r *Report) render(name string, grids []grid) string {
-	view := struct {
-		*Report
-		Grids []grid
-	}{r, grids}
+func render(name string, v view) string {
 	var out strings.Builder
-	if err := fragment.ExecuteTemplate(&out, name, view); err != nil {
-		panic(err) // the template is fixed and the writer cannot fail
+	if err := templates.ExecuteTemplate(&out, name, v); err != nil {
+		panic(err) // the templates are fixed and the writer cannot fail
 	}
 	return out.String()
 }
 
-func picture(c *chart.Chart) template.URL {
-	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(c.SVG())))
+// A sheet is a table on a page, whose reader cannot ask for more rows. On a
+// screen it scrolls on through the rest; on paper it is cut as usual.
+type sheet struct {
+	grid
+	Rest            [][]gridCell
+	OmittedOnScreen string
+	Size            string
+	Open            bool
+}
+
+func (r *Report) sheets(mostOpen int) (sheets []sheet) {
+	const mostRows = 1000
+	for _, t := range r.Tables {
+		s := sheet{grid: t.grid(), Size: words.Count(t.Rows.Len(), "row"), Open: t.Rows.Len() > 0 && t.Rows.Len() <= mostOpen}
+		s.Title = cmp.Or(t.Title, strings.TrimSuffix(words.Sentence(strings.ReplaceAll(cmp.Or(t.Name, "table"), "_", " ")), "."))
+		all := Table{Rows: t.Rows, Shown: max(mostRows, t.Shown)}.grid()
+		s.Rest, s.OmittedOnScreen = all.Rows[len(s.Rows):], all.Omitted
+		sheets = append(sheets, s)
+	}
+	return sheets
 }

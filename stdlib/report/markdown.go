@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -57,10 +58,12 @@ func (g grid) markdown() string {
 	return strings.Join(lines, "")
 }
 
-// EscapeMarkdown returns text that Markdown shows as it is, anywhere but at
-// the start of a line.
+// These would open a list, a heading or a rule at the start of a line, or close a heading.
+var blockMarker = regexp.MustCompile(`^(\d*)([-+#.)]+(?: |$))|( )(#+)$`)
+
+// EscapeMarkdown returns text that Markdown shows as it is.
 func EscapeMarkdown(text string) string {
-	runes := []rune(words.OneLine(text))
+	runes := []rune(strings.TrimSpace(words.OneLine(text)))
 	inWord := func(at int) bool {
 		return at >= 0 && at < len(runes) && (unicode.IsLetter(runes[at]) || unicode.IsDigit(runes[at]))
 	}
@@ -73,5 +76,5 @@ func EscapeMarkdown(text string) string {
 		}
 		out.WriteRune(r)
 	}
-	return out.String()
+	return blockMarker.ReplaceAllString(out.String(), `$1$3\$2$4`)
 }

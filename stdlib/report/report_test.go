@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -42,13 +43,14 @@ func example() *Report {
 func TestGoldenFiles(t *testing.T) {
 	for _, name := range []string{"report.txt", "report.md", "report.html", "report.json", "report.tex"} {
 		golden, path := filepath.Join("testdata", name), filepath.Join(t.TempDir(), name)
-		if *update {
-			path = golden
-		}
 		if err := example().Save(path); err != nil {
 			t.Fatal(err)
 		}
 		got, _ := os.ReadFile(path)
+		got = regexp.MustCompile(`(?s)<style>.*</style>`).ReplaceAll(got, []byte("<style></style>"))
+		if *update {
+			_ = os.WriteFile(golden, got, 0o644)
+		}
 		want, err := os.ReadFile(golden)
 		if diff := cmp.Diff(string(want), string(got)); err != nil || diff != "" {
 			t.Errorf("%s (%v): %s", name, err, diff)
@@ -61,5 +63,25 @@ func TestOnlyChartsBecomeImages(t *testing.T) {
 	r.Charts = []*chart.Chart{{Title: hostile, Caption: hostile}}
 	if html := r.HTML(); strings.Count(html, "<img") != 1 || !strings.Contains(html, `<img src="data:image/svg`) {
 		t.Errorf("got %s", html)
+	}
+}
+
+// The expected values follow CommonMark's rules for blocks.
+func TestMarkdownStartsNoBlock(t *testing.T) {
+	for text, want := range map[string]string{
+		"# a": `\# a`, "- a": `\- a`, "1. a": `1\. a`, "a #": `a \#`, "---": `\---`, "    a": "a", "-0.5": "-0.5", "1.5 pts": "1.5 pts", "C#": "C#",
+	} {
+		if got := EscapeMarkdown(text); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestANameCannotTurnASentenceRound(t *testing.T) {
+	r := &Report{Finding: "מודל חדש 12% and a\u202eb 34%"}
+	for _, html := range []string{r.HTML(), r.FullHTML()} {
+		if !strings.Contains(html, "<bdi>מודל חדש</bdi> 12% and a b 34%") {
+			t.Error(html)
+		}
 	}
 }

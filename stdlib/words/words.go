@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/rivo/uniseg"
 )
 
 // Int writes n with commas between thousands.
@@ -50,11 +51,14 @@ func List(names []string, limit int) string {
 	return strings.Join(names, "")
 }
 
+// overrides turn round the direction of all the text after them.
+var overrides = &unicode.RangeTable{R16: []unicode.Range16{{Lo: 0x202a, Hi: 0x202e, Stride: 1}, {Lo: 0x2066, Hi: 0x2069, Stride: 1}}}
+
 // OneLine replaces line breaks and other control characters with spaces, so
 // that text from a file cannot break a layout or drive a terminal.
 func OneLine(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || r == '\ufffe' || r == '\uffff' {
+		if unicode.IsControl(r) || unicode.In(r, unicode.Zl, unicode.Zp, overrides) || r == '\ufffe' || r == '\uffff' {
 			return ' '
 		}
 		return r
@@ -130,19 +134,32 @@ func Sentence(clause string) string {
 
 // Wrap breaks text into lines that fit a terminal. Every line after the first
 // starts with indent.
-func Wrap(text, indent string) string { return wrap("", text, indent) }
+func Wrap(text, indent string) string { return wrap(96, "", strings.Fields(OneLine(text)), indent) }
 
-// Hang is [Wrap] with a label before the first line, and the rest lined up
-// after it.
-func Hang(label, text string) string { return wrap(label, text, strings.Repeat(" ", len(label))) }
+// Hang breaks text into lines of at most 80 columns, with a label before the
+// first and the rest lined up after it. A word too long for a line is split.
+func Hang(label, text string) string {
+	const columns = 80
+	var pieces []string
+	for _, word := range strings.Fields(OneLine(text)) {
+		pieces = append(pieces, "")
+		used := len(label)
+		for characters := uniseg.NewGraphemes(word); characters.Next(); {
+			if used += characters.Width(); used > columns {
+				pieces, used = append(pieces, ""), len(label)+characters.Width()
+			}
+			pieces[len(pieces)-1] += characters.Str()
+		}
+	}
+	return wrap(columns, label, pieces, strings.Repeat(" ", len(label)))
+}
 
-func wrap(label, text, indent string) string {
-	const columns = 96
+func wrap(columns int, label string, words []string, indent string) string {
 	var out strings.Builder
 	out.WriteString(label)
 	used := len(label)
-	for i, word := range strings.Fields(OneLine(text)) {
-		length := utf8.RuneCountInString(word)
+	for i, word := range words {
+		length := uniseg.StringWidth(word)
 		switch {
 		case i == 0:
 		case used+1+length > columns:

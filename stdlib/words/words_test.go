@@ -14,7 +14,8 @@ func TestPhrases(t *testing.T) {
 		{Shorten("àbcdefghij", 7), "àbc…hij"}, {Shorten("short", 5), "short"},
 		{OneLine("a\nb\x1b[31m"), "a b [31m"},
 		{Sentence("état unknown"), "État unknown."},
-		{Hang("- ", strings.Repeat("word ", 20)), "- " + strings.Repeat("word ", 18) + "word\n  word"},
+		{Hang("- ", strings.Repeat("word ", 20)), "- " + strings.Repeat("word ", 14) + "word\n  word word word word word"},
+		{Hang("- ", strings.Repeat("模", 40)), "- " + strings.Repeat("模", 39) + "\n  模"},
 	} {
 		if c.got != c.want {
 			t.Errorf("got %q, want %q", c.got, c.want)
