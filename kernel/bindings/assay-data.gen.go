@@ -9,12 +9,15 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/data"] = func() map[string]any {
 		return map[string]any{
+			"Download":  data.Download,
 			"IsEntry":   data.IsEntry,
+			"IsURL":     data.IsURL,
 			"List":      data.List,
 			"Load":      data.Load,
 			"Names":     data.Names,
 			"Open":      data.Open,
 			"OpenTable": data.OpenTable,
+			"Pins":      data.Pins,
 			"Pull":      data.Pull,
 			"TaskFile":  data.TaskFile,
 		}

@@ -9,12 +9,22 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/stdlib/card"] = func() map[string]any {
 		return map[string]any{
-			"Card":      (*stdlib_card.Card)(nil),
-			"CheckPath": stdlib_card.CheckPath,
-			"Make":      stdlib_card.Make,
-			"Options":   (*stdlib_card.Options)(nil),
-			"Section":   (*stdlib_card.Section)(nil),
-			"Status":    (*stdlib_card.Status)(nil),
+			"Card":         (*stdlib_card.Card)(nil),
+			"Decode":       stdlib_card.Decode,
+			"HashFile":     stdlib_card.HashFile,
+			"Header":       (*stdlib_card.Header)(nil),
+			"Input":        (*stdlib_card.Input)(nil),
+			"IsFolder":     stdlib_card.IsFolder,
+			"Make":         stdlib_card.Make,
+			"Options":      (*stdlib_card.Options)(nil),
+			"Origin":       (*stdlib_card.Origin)(nil),
+			"Read":         stdlib_card.Read,
+			"Recipe":       (*stdlib_card.Recipe)(nil),
+			"Saved":        (*stdlib_card.Saved)(nil),
+			"SavedSection": (*stdlib_card.SavedSection)(nil),
+			"Section":      (*stdlib_card.Section)(nil),
+			"Setting":      (*stdlib_card.Setting)(nil),
+			"Status":       (*stdlib_card.Status)(nil),
 		}
 	}
 }

@@ -11,6 +11,7 @@ func init() {
 		return map[string]any{
 			"Decode":         stdlib_formats.Decode,
 			"DecodeKeyed":    stdlib_formats.DecodeKeyed,
+			"Expand":         stdlib_formats.Expand,
 			"NeedItemsError": (*stdlib_formats.NeedItemsError)(nil),
 			"Options":        (*stdlib_formats.Options)(nil),
 			"Read":           stdlib_formats.Read,
