@@ -3,10 +3,15 @@ package task
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/assay-kernel/assay/stdlib/atomicfile"
 )
 
 // GoldSystem is the system that the reference solutions are scored as.
@@ -15,6 +20,9 @@ const GoldSystem = "gold"
 // Prediction is one system's patch for one item.
 type Prediction struct {
 	System, Item string
+	// Run tells apart a system's several tries at the item, from 1. It is 0 for an
+	// only try.
+	Run int
 	// Patch is a unified diff. It is empty if the system gave none.
 	Patch string
 }
@@ -43,10 +51,34 @@ func ReadPredictions(ctx context.Context, path string) ([]Prediction, error) {
 	return predictions, nil
 }
 
+// WritePredictions writes JSON lines that [ReadPredictions] and SWE-bench read.
+func WritePredictions(path string, predictions []Prediction) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		for _, p := range predictions {
+			if !utf8.ValidString(p.Patch) {
+				return fmt.Errorf("the patch of %q for %s is not UTF-8, so JSON cannot hold it; leave that item out", p.System, p.Item)
+			}
+			err := encoder.Encode(struct {
+				Item   string `json:"instance_id"`
+				System string `json:"model_name_or_path"`
+				Run    int    `json:"run,omitempty"`
+				Patch  string `json:"model_patch"`
+			}{p.Item, p.System, p.Run, p.Patch})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 func newPrediction(r *row, system string) (Prediction, error) {
 	p := Prediction{
 		System: cmp.Or(r.name("model_name_or_path"), system),
 		Item:   r.name("instance_id"),
+		Run:    r.count("run"),
 		Patch:  r.text("model_patch"),
 	}
 	// Without this check, a misspelt key would score as no patch at all.

@@ -3,6 +3,7 @@ package task
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -20,6 +21,14 @@ func (s Set) Label() string {
 
 // Table has a row for each selected task.
 func (s Set) Table() *table.Table {
+	if len(s.tasks) > 0 && s.tasks[0].Harbor != nil {
+		return table.Of(
+			table.Texts(responses.ItemColumn, s.IDs()),
+			table.Bools("solution", table.Each(s.tasks, func(t Task) bool { return t.Gold != "" })),
+			table.Bools("network", table.Each(s.tasks, func(t Task) bool { return t.Network })),
+			table.Texts("unsupported", table.Each(s.tasks, func(t Task) string { return strings.Join(t.Harbor.Unsupported, "; ") })),
+		)
+	}
 	var repos []string
 	var failToPass, passToPass []int
 	var network []bool

@@ -3,8 +3,13 @@ package task
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
 )
 
 // row is one record of a file, with values as encoding/json gives them. Its
@@ -35,6 +40,32 @@ func (r *row) text(key string) string {
 
 // name is text in which the surrounding blanks mean nothing.
 func (r *row) name(key string) string { return strings.TrimSpace(r.text(key)) }
+
+// time reads a date as text, or as the milliseconds since 1970 that pandas writes.
+func (r *row) time(key string) time.Time {
+	if count, ok := r.value(key).(float64); ok && count > 1e11 && count < 1e13 {
+		return time.UnixMilli(int64(count)).UTC()
+	}
+	text := table.Texts(key, []string{r.name(key)}).Infer()
+	if text.Missing(0) {
+		return time.Time{}
+	}
+	if text.Kind() != table.Time {
+		r.refuse(key, "a date, such as 2025-06-01T12:00:00Z")
+		return time.Time{}
+	}
+	return text.Time(0)
+}
+
+// count reads a whole number from 1, or gives 0 if the field is null or absent.
+func (r *row) count(key string) int {
+	value := r.value(key)
+	number, _ := value.(float64)
+	if value != nil && (number < 1 || number > responses.MaxRun || number != math.Trunc(number)) {
+		r.refuse(key, "a whole number from 1")
+	}
+	return int(number)
+}
 
 func (r *row) flag(key string, otherwise bool) bool {
 	if r.value(key) == nil {

@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -25,8 +27,15 @@ type Set struct {
 	inSource map[string]bool
 }
 
-// Read reads tasks from a Parquet, JSON or JSON lines file.
+// Read reads tasks from a Parquet, JSON or JSON lines file, or from a folder of
+// Harbor's.
 func Read(ctx context.Context, path string) (Set, error) {
+	if filepath.Base(path) == harborConfig && exists(path, "") {
+		path = filepath.Dir(path)
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return readHarbor(path)
+	}
 	data, err := readFile(path)
 	if err != nil {
 		return Set{}, err
@@ -111,7 +120,7 @@ func (s Set) Gold() ([]Prediction, error) {
 	predictions := make([]Prediction, len(s.tasks))
 	for i, t := range s.tasks {
 		predictions[i] = t.GoldPrediction()
-		if predictions[i].Empty() {
+		if predictions[i].Empty() && t.Harbor == nil {
 			return nil, fmt.Errorf("%s has no gold patch in %s; fill its patch column, or leave it out with Without", t.ID, s.Source)
 		}
 	}

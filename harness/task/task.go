@@ -1,5 +1,5 @@
 // Package task reads what the harness runs: tasks, as SWE-bench version 5
-// writes them, and the patches that systems predicted for them.
+// or Harbor writes them, and the patches that systems predicted for them.
 package task
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/assay-kernel/assay/harness/grade"
 )
@@ -15,6 +16,8 @@ import (
 // Task is one item of a benchmark, with all that it takes to grade a patch.
 type Task struct {
 	ID, Repo string
+	// Date is when the problem was posed, if that is known.
+	Date time.Time
 	// Problem is the text that a system is given.
 	Problem string
 	// Gold is the reference solution, and TestPatch adds the deciding tests.
@@ -36,6 +39,9 @@ type Task struct {
 	// Assets says whether the tests need files that neither the image nor the
 	// script holds.
 	Assets bool
+	// Harbor is set for a task in that format. Gold is then its solve.sh and Script
+	// its test.sh, and it has no test patch, parser or rubric.
+	Harbor *Harbor
 }
 
 // installs finds a command that fetches packages. A line that starts with a
@@ -46,6 +52,7 @@ func newTask(r *row) (Task, error) {
 	t := Task{
 		ID:        r.name("instance_id"),
 		Repo:      r.name("repo"),
+		Date:      r.time("created_at"),
 		Problem:   r.text("problem_statement"),
 		Gold:      r.text("patch"),
 		TestPatch: r.text("test_patch"),
@@ -90,7 +97,7 @@ func (t Task) check(r *row) error {
 }
 
 // Runnable is false for a version 4 row that no version 5 row has completed.
-func (t Task) Runnable() bool { return t.Script != "" }
+func (t Task) Runnable() bool { return t.Script != "" || t.Harbor != nil }
 
 // GoldPrediction returns the reference solution as a system's prediction.
 func (t Task) GoldPrediction() Prediction {

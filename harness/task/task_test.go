@@ -144,7 +144,7 @@ func TestScriptAsksForTheNetworkByInstalling(t *testing.T) {
 
 func TestPredictionsInEveryShape(t *testing.T) {
 	const first = `"model_name_or_path": "org/model", "model_patch": "diff\n"`
-	want := []Prediction{{"org/model", "a", "diff\n"}, {"run7", "b", ""}}
+	want := []Prediction{{"org/model", "a", 0, "diff\n"}, {"run7", "b", 0, ""}}
 	for _, content := range []string{
 		`{"instance_id": "a", ` + first + "}\n" + `{"instance_id": "b", "model_patch": null}`,
 		`[{"instance_id": "a", ` + first + `}, {"instance_id": "b", "model_patch": ""}]`,
