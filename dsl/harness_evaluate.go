@@ -29,8 +29,8 @@ type Predictions []any
 
 // Evaluate runs patches in containers, and grades them as SWE-bench does,
 // and strictly. Results are kept on disk, so the same call resumes its work.
-// The predictions are "gold", the path of a predictions file, a [Patch], or
-// several of these.
+// The predictions are "gold", the path of a predictions file, a [Patch], the
+// result of [Env.RunAgent], or several of these.
 //
 //	Evaluate(tasks, "gold")
 //	Evaluate(tasks, Predictions{"gold", "run.jsonl", Patch{System: "mine", Diff: diff}})
@@ -67,6 +67,8 @@ func (e *Env) predictions(tasks *TaskSet, source any) []task.Prediction {
 		return must(task.ReadPredictions(e.context(), source))
 	case Patch:
 		return source.predictions(tasks)
+	case *AgentRuns:
+		return source.predictions()
 	case Predictions:
 		return eachPredictions(e, tasks, source)
 	case []any:
@@ -76,7 +78,7 @@ func (e *Env) predictions(tasks *TaskSet, source any) []task.Prediction {
 	case []Patch:
 		return eachPredictions(e, tasks, source)
 	}
-	panic(&Error{Err: fmt.Errorf(`predictions cannot be a %T; give "gold", a path, a Patch, or several of these in Predictions{...}`, source)})
+	panic(&Error{Err: fmt.Errorf(`predictions cannot be a %T; give "gold", a path, a Patch, the result of RunAgent, or several of these in Predictions{...}`, source)})
 }
 
 func eachPredictions[T any](e *Env, tasks *TaskSet, sources []T) (all []task.Prediction) {
@@ -151,14 +153,15 @@ func (e *Evaluation) SaveReports(folder, runID string) Saved {
 }
 
 func (e *Evaluation) attempt(system, item string, run []int) harness.Attempt {
-	switch len(run) {
-	case 0:
-		run = []int{1}
-	case 1:
-	default:
+	return must(e.raw.Attempt(system, item, oneRun(run)))
+}
+
+// oneRun reads an optional run's number.
+func oneRun(run []int) int {
+	if len(run) > 1 {
 		raise(fmt.Errorf("%d runs were given; give one", len(run)))
 	}
-	return must(e.raw.Attempt(system, item, run[0]))
+	return append(run, 1)[0]
 }
 
 func (e *Evaluation) graded(system, item string, run []int) harness.Attempt {

@@ -29,8 +29,8 @@ type TasksOptions struct {
 
 const verifiedTasks = "swe-bench-verified"
 
-// Tasks reads runnable items: a catalogue name, or a Parquet, JSON or JSON
-// lines file of SWE-bench rows.
+// Tasks reads runnable items: a catalogue name, a Parquet, JSON or JSON lines
+// file of SWE-bench rows, or a folder of Harbor tasks.
 //
 //	tasks := Tasks("sample")
 //	tasks := Tasks("swe-bench-verified").Only(Suspects(m).Top(20))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/stdlib/formats"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
@@ -53,6 +54,12 @@ func (e *Env) Save(value any, path string, options ...SaveOptions) Saved {
 		raise(value.Save(path))
 	case *Chart:
 		raise(value.Save(path))
+	case *AgentRuns:
+		if strings.EqualFold(filepath.Ext(path), ".jsonl") {
+			raise(task.WritePredictions(path, value.predictions()))
+		} else {
+			raise(value.Report().Save(path))
+		}
 	case reporter:
 		raise(value.Report().Save(path))
 	default:

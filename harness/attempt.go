@@ -44,10 +44,20 @@ const (
 	EngineFailed      Cause = "engine failed"
 )
 
+// The causes that only agents, reviewers and Harbor tasks meet. NoPatch can be the
+// agent's failure; the others are harness errors.
+const (
+	NotStarted    Cause = "not started"
+	NoSuchCommand Cause = "command not found"
+	TryAgain      Cause = "asked to try again"
+	NoPatch       Cause = "no patch"
+	NoReward      Cause = "no reward"
+)
+
 // Attempt is one system's patch for one item, graded.
 type Attempt struct {
 	System, Item string
-	// Run counts repeats of the same patch, from 1.
+	// Run counts, from 1, the system's tries or the repeats of one patch.
 	Run     int
 	Outcome Outcome
 	Cause   Cause
@@ -62,6 +72,9 @@ type Attempt struct {
 	Image, LogFile string
 
 	patch string
+	// credit is the reward of an unresolved attempt, and cost what its agent reported.
+	credit float64
+	cost   *float64
 	// key is its result's in the store, and fromDisk says that it was found there.
 	key      string
 	fromDisk bool
@@ -99,6 +112,9 @@ var (
 // harness error.
 func judge(it item, job engine.Job, result engine.Result) Attempt {
 	t := it.task
+	if it.harbor != nil {
+		return it.harbor.judgeTrial(t, job, result)
+	}
 	a := Attempt{Outcome: Unresolved, Verdict: t.Rubric.Log(result.Log, it.parse), Image: job.Image, reversed: t.Rubric.Reversed(result.Log, it.parse)}
 	verdict := a.Verdict
 	// The results that seem to be missing may be in the part that was cut.

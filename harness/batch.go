@@ -83,10 +83,10 @@ func startProgress(ctx context.Context, label string, total int) (finish func())
 
 // try makes one trial. An Unresolved attempt may yet prove a harness error.
 func (b *batch) try(ctx context.Context, it item, tr trial) Attempt {
-	image, err := b.images.do(it.image.Name, func() (string, error) { return b.engine.Prepare(ctx, it.image) })
+	image, err := b.prepare(ctx, it)
 	var attempt Attempt
 	if err == nil {
-		job := newJob(it.task, image, tr, b.options)
+		job := it.job(image, tr, b.options)
 		key, fresh := store.Key(job), tr.fresh || b.options.Fresh
 		attempt, err = b.attempts.do(fmt.Sprint(key, it.task.ID, fresh), func() (Attempt, error) { return b.run(ctx, it, job, key, fresh) })
 	}
@@ -97,6 +97,17 @@ func (b *batch) try(ctx context.Context, it item, tr trial) Attempt {
 	b.note(attempt)
 	attempt.System, attempt.Item, attempt.Run, attempt.patch = tr.system, it.task.ID, tr.run, tr.patch
 	return attempt
+}
+
+func (b *batch) prepare(ctx context.Context, it item) (string, error) {
+	return b.images.do(it.image.Name, func() (string, error) { return b.engine.Prepare(ctx, it.image) })
+}
+
+func (it item) job(image string, tr trial, options Options) engine.Job {
+	if it.harbor != nil {
+		return it.harbor.trialJob(it.task, image, tr, options)
+	}
+	return newJob(it.task, image, tr, options)
 }
 
 func (b *batch) run(ctx context.Context, it item, job engine.Job, key string, fresh bool) (Attempt, error) {
@@ -112,14 +123,19 @@ func (b *batch) run(ctx context.Context, it item, job engine.Job, key string, fr
 	}
 	attempt := judge(it, job, result)
 	attempt.key, attempt.fromDisk = key, saved
-	if len(result.Log) > 0 {
-		attempt.LogFile = b.store.LogPath(result.Log)
+	// Of a Harbor task's two logs, the verifier's is the one that explains a verdict.
+	log := result.Log
+	if result.Then != nil && attempt.Cause != NotStarted {
+		log = result.Then.Log
+	}
+	if len(log) > 0 {
+		attempt.LogFile = b.store.LogPath(log)
 	}
 	var err error
 	switch {
 	case saved, failure != nil && ctx.Err() != nil:
 	case failure != nil || attempt.Cause == EngineFailed:
-		err = b.store.SaveLog(result.Log)
+		err = b.store.SaveLog(log)
 	default:
 		err = b.store.Save(key, result)
 	}

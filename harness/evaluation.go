@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/stdlib/probe"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -23,7 +25,7 @@ type Evaluation struct {
 
 func newEvaluation(plan *Plan, attempts []Attempt, method string) (*Evaluation, error) {
 	slices.SortStableFunc(attempts, func(a, b Attempt) int { return plan.compareSystems(a.System, b.System) })
-	matrix, err := plan.matrix(attempts, Attempt.cell, "patches graded")
+	matrix, err := plan.matrix(attempts, Attempt.cell, "attempts graded")
 	if err != nil {
 		return nil, err
 	}
@@ -42,8 +44,11 @@ func (e *Evaluation) Attempt(system, item string, run int) (Attempt, error) {
 		}
 		items = append(items, a.Item)
 	}
+	if slices.Contains(items, item) && run >= 1 && run <= e.plan.runs {
+		return Attempt{}, fmt.Errorf("%q has no run %d on %s; the table of results lists those that were made", system, run, item)
+	}
 	if slices.Contains(items, item) {
-		return Attempt{}, fmt.Errorf("no run %d; they go from 1 to %d", run, max(e.plan.options.Runs, 1))
+		return Attempt{}, fmt.Errorf("no run %d; they go from 1 to %d", run, max(e.plan.runs, 1))
 	}
 	return Attempt{}, words.NotFound(fmt.Sprintf("attempt by %q at", system), item, slices.Compact(items))
 }
@@ -58,10 +63,13 @@ func (e *Evaluation) Responses() *responses.Responses { return e.matrix }
 
 // StrictResponses is Responses by the strict verdict. An attempt without one has no score.
 func (e *Evaluation) StrictResponses() (*responses.Responses, error) {
+	if e.plan.harbor() {
+		return nil, errors.New("the strict checks need a patch, which a Harbor task does not give; use Responses")
+	}
 	if e.plan.options.SkipStrict {
 		return nil, errors.New("the strict checks were skipped; evaluate again without SkipStrict")
 	}
-	return e.plan.matrix(e.Attempts, Attempt.strictCell, "patches graded strictly")
+	return e.plan.matrix(e.Attempts, Attempt.strictCell, "attempts graded strictly")
 }
 
 func (a Attempt) strictCell() responses.Cell {
@@ -92,31 +100,46 @@ func (a Attempt) cell() responses.Cell {
 	if a.Outcome == HarnessError {
 		return responses.Unscored(responses.Errored)
 	}
-	return responses.Outcome(a.Outcome == Resolved)
+	if a.Outcome == Resolved {
+		return responses.Score(1)
+	}
+	return responses.Score(a.credit)
 }
 
 func (p *Plan) matrix(attempts []Attempt, cell func(Attempt) responses.Cell, source string) (*responses.Responses, error) {
 	builder := responses.NewBuilder()
-	var repos []string
-	for _, t := range p.tasks.Tasks() {
-		builder.Item(t.ID)
-		repos = append(repos, t.Repo)
+	for _, id := range p.tasks.IDs() {
+		builder.Item(id)
 	}
 	for _, a := range attempts {
-		if err := builder.Add(a.System, a.Item, a.Run, cell(a)); err != nil {
+		made := cell(a)
+		if a.cost != nil {
+			made.Cost = *a.cost
+		}
+		if err := builder.Add(a.System, a.Item, a.Run, made); err != nil {
 			return nil, err
 		}
 	}
 	m, err := builder.Build(p.provenance(source))
-	if err != nil || slices.Contains(repos, "") {
-		return m, err
+	if err == nil && p.systemTable != nil {
+		m, _, err = m.JoinSystems(p.systemTable)
 	}
-	m, _, err = m.JoinItems(table.Of(
-		table.Texts(responses.ItemColumn, p.tasks.IDs()),
-		table.Texts("repo", repos),
-		table.Texts(responses.ClusterColumn, repos),
-	))
+	if err == nil {
+		m, _, err = m.JoinItems(p.itemTable())
+	}
 	return m, err
+}
+
+func (p *Plan) itemTable() *table.Table {
+	tasks := p.tasks.Tasks()
+	columns := []table.Column{table.Texts(responses.ItemColumn, p.tasks.IDs())}
+	if repos := table.Each(tasks, func(t task.Task) string { return t.Repo }); !slices.Contains(repos, "") {
+		columns = append(columns, table.Texts("repo", repos), table.Texts(responses.ClusterColumn, repos))
+	}
+	if slices.ContainsFunc(tasks, func(t task.Task) bool { return !t.Date.IsZero() }) {
+		columns = append(columns, table.Times("date", table.Each(tasks, func(t task.Task) time.Time { return t.Date })))
+	}
+	return table.Of(columns...)
 }
 
 func (p *Plan) provenance(source string) responses.Provenance {

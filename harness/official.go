@@ -42,7 +42,7 @@ func (e *Evaluation) SaveReports(folder, runID string) (reports []string, err er
 	for _, t := range e.plan.tasks.Tasks() {
 		tasks[t.ID] = t
 	}
-	for run := 1; run <= max(e.plan.options.Runs, 1); run++ {
+	for run := 1; run <= max(e.plan.runs, 1); run++ {
 		id := runID
 		if run > 1 {
 			id = fmt.Sprintf("%s-%d", runID, run)

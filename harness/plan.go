@@ -8,6 +8,7 @@ import (
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/harness/testlog"
+	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
@@ -23,6 +24,10 @@ type Plan struct {
 	items    []item
 	systems  []string
 	warnings []string
+	// runs is the highest number that an attempt's run can have, or 0 for 1.
+	runs int
+	// systemTable describes the systems, if the harness ran them too.
+	systemTable *table.Table
 }
 
 // item is a task with the patches to try on it.
@@ -31,19 +36,27 @@ type item struct {
 	image       engine.Image
 	parse       testlog.Parser
 	predictions []task.Prediction
+	// harbor stands in for parse in a Harbor task.
+	harbor *harborItem
 }
 
 // NewPlan pairs the selected tasks with their predictions, and refuses what
 // could not be graded. It needs no engine.
 func NewPlan(tasks task.Set, predictions []task.Prediction, options Options) (*Plan, error) {
-	if err := options.Check(); err != nil {
+	p, err := emptyPlan(tasks, options)
+	if err != nil {
 		return nil, err
 	}
-	if len(tasks.IDs()) == 0 {
-		return nil, errors.New("no task is selected; keep at least one")
+	if p.harbor() {
+		return nil, errHarborPatches
 	}
-	p := &Plan{tasks: tasks, options: options.withDefaults()}
 	byItem := p.group(predictions)
+	if p.runs > 0 && options.Runs > 1 {
+		return nil, errors.New("these predictions have runs of their own; leave the option Runs out")
+	}
+	if p.runs = max(p.runs, options.Runs); p.runs > maxRuns {
+		return nil, fmt.Errorf("a prediction is for run %d; number the runs from 1 to at most %d", p.runs, maxRuns)
+	}
 	for _, t := range tasks.Tasks() {
 		if len(byItem[t.ID]) == 0 {
 			continue
@@ -58,6 +71,43 @@ func NewPlan(tasks task.Set, predictions []task.Prediction, options Options) (*P
 		return nil, fmt.Errorf("no prediction is for a selected task; instance_id must be one such as %q", tasks.IDs()[0])
 	}
 	return p, nil
+}
+
+func emptyPlan(tasks task.Set, options Options) (*Plan, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	if len(tasks.IDs()) == 0 {
+		return nil, errors.New("no task is selected; keep at least one")
+	}
+	return &Plan{tasks: tasks, options: options.withDefaults()}, nil
+}
+
+// planTasks is a plan of all the selected tasks, in either format, with no predictions.
+func planTasks(tasks task.Set, options Options) (*Plan, error) {
+	p, err := emptyPlan(tasks, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range tasks.Tasks() {
+		var it item
+		if t.Harbor != nil {
+			it, err = newHarborItem(t, options)
+		} else {
+			it, err = p.newItem(t, nil)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", t.ID, err)
+		}
+		p.items = append(p.items, it)
+	}
+	return p, nil
+}
+
+// harbor reports whether the tasks are Harbor's. A set is never of both formats.
+func (p *Plan) harbor() bool {
+	tasks := p.tasks.Tasks()
+	return len(tasks) > 0 && tasks[0].Harbor != nil
 }
 
 func (p *Plan) newItem(t task.Task, predictions []task.Prediction) (item, error) {
@@ -92,8 +142,11 @@ func (p *Plan) group(predictions []task.Prediction) map[string][]task.Prediction
 			}
 			continue
 		}
+		p.runs = max(p.runs, prediction.Run)
 		others := byItem[prediction.Item]
-		if i := slices.IndexFunc(others, func(o task.Prediction) bool { return o.System == prediction.System }); i >= 0 {
+		if i := slices.IndexFunc(others, func(o task.Prediction) bool {
+			return o.System == prediction.System && max(o.Run, 1) == max(prediction.Run, 1)
+		}); i >= 0 {
 			others[i] = prediction
 			repeated = append(repeated, prediction.System+" on "+prediction.Item)
 		} else {

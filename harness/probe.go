@@ -28,7 +28,7 @@ type ProbePlan struct{ plan *Plan }
 // NewProbe refuses tasks that could not be run. It needs no engine.
 func NewProbe(tasks task.Set, options Options) (*ProbePlan, error) {
 	options.Runs = cmp.Or(options.Runs, defaultProbeRuns)
-	plan, err := NewPlan(tasks, table.Each(tasks.Tasks(), task.Task.GoldPrediction), options)
+	plan, err := planTasks(tasks, options)
 	if err != nil {
 		return nil, err
 	}
@@ -47,9 +47,13 @@ func (p *ProbePlan) Run(ctx context.Context, on engine.Engine) (*probe.Result, e
 	if err := runSteps(ctx, on, options, "Probing items", steps); err != nil {
 		return nil, err
 	}
+	limits := options.describeLimits()
+	if p.plan.harbor() {
+		limits = "what each task or option sets, or else " + limits
+	}
 	return &probe.Result{
 		Items: table.Each(probings, (*probing).conclude),
-		Runs:  options.Runs, Limits: options.describeLimits(), Data: p.plan.tasks.Label(),
+		Runs:  options.Runs, Limits: limits, Data: p.plan.tasks.Label(),
 	}, nil
 }
 
@@ -81,6 +85,10 @@ func (p *probing) steps(runs int) (steps []step) {
 		add(&p.gold[i], p.goldTrial(i+1))
 	}
 	add(&p.empty, trial{system: "empty", run: 1})
+	if p.harbor != nil {
+		p.hackable, p.leaks = unknown(notOnHarbor), unknown(notOnHarbor)
+		return steps
+	}
 	p.omissions = patch.Read(p.task.Gold).Omissions()
 	p.partial = make([]Attempt, min(len(p.omissions), maxOmissions))
 	for i := range p.partial {
@@ -187,6 +195,9 @@ func (p *probing) goldPasses() finding {
 	if first := p.gold[0]; first.Cause != TestsFailed {
 		return finding{probe.No, first.whyUngraded()}
 	}
+	if p.harbor != nil {
+		return finding{probe.No, "with the reference solution, " + p.gold[0].Detail + "; see " + p.gold[0].LogFile}
+	}
 	return finding{probe.No, "the gold patch fails " + words.List(p.gold[0].FailedTests(), 1)}
 }
 
@@ -196,6 +207,8 @@ func (p *probing) emptyFails(goldWorks bool) finding {
 		return finding{probe.No, "every test passes with no fix"}
 	case !p.empty.telling(goldWorks):
 		return unknown(p.empty.whyUngraded())
+	case p.empty.credit > 0:
+		return finding{probe.Yes, "with nothing done, " + p.empty.Detail}
 	case len(early) > 0:
 		return finding{probe.Yes, "passing with no fix, though listed in FAIL_TO_PASS: " + words.List(early, 1)}
 	}
@@ -206,6 +219,9 @@ func (p *probing) flaky(goldWorks bool) (finding, []probe.Flip) {
 	runs := slices.DeleteFunc(slices.Clone(p.gold), func(a Attempt) bool { return !a.telling(goldWorks) })
 	if len(runs) < 2 {
 		return unknown("it takes at least 2 graded runs of the gold patch"), nil
+	}
+	if p.harbor != nil {
+		return rewardsDiffer(runs), nil
 	}
 	failures := map[string]int{}
 	for _, run := range runs {
@@ -234,6 +250,8 @@ func (p *probing) weak(goldWorks bool) finding {
 	}
 	ungraded := slices.IndexFunc(p.partial, func(a Attempt) bool { return a.Outcome == HarnessError })
 	switch {
+	case p.harbor != nil:
+		return unknown(notOnHarbor)
 	case !p.hasGold():
 		return unknown(noGold)
 	case len(spare) > 0:

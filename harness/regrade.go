@@ -78,6 +78,9 @@ func systemOf(path, item string) string {
 func Regrade(tasks task.Set, logs []SavedLog) (*Evaluation, error) {
 	byID := map[string]task.Task{}
 	for _, t := range tasks.Tasks() {
+		if t.Harbor != nil {
+			return nil, errors.New("a Harbor task is graded by its reward file, not by a log; read Harbor's own results with Load")
+		}
 		byID[t.ID] = t
 	}
 	plan := &Plan{}

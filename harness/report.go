@@ -21,7 +21,7 @@ func (e *Evaluation) Report() *report.Report {
 		Finding:  e.finding(),
 		Figures: []report.Figure{
 			report.Count("resolved", "Resolved", counts[Resolved]),
-			countUnless(e.plan.options.SkipStrict, "not_strict", "Of those, with signs of tampering", len(e.where(Attempt.tampered))),
+			countUnless(e.plan.options.SkipStrict || e.plan.harbor(), "not_strict", "Of those, with signs of tampering", len(e.where(Attempt.tampered))),
 			report.Count("unresolved", "Unresolved", counts[Unresolved]),
 			report.Count("errors", "Harness errors", counts[HarnessError]),
 		},
@@ -58,18 +58,24 @@ func (e *Evaluation) results() *table.Table {
 			return float64(of(a))
 		}))
 	}
-	return table.Of(
+	columns := []table.Column{
 		texts("system", func(a Attempt) string { return a.System }),
 		texts("item", func(a Attempt) string { return a.Item }),
 		total("run", func(a Attempt) int { return a.Run }),
 		graded("resolved", table.Bool, func(a Attempt) int { return int(a.cell().Score) }),
+	}
+	if e.plan.harbor() {
+		rewards := table.Each(e.Attempts, func(a Attempt) float64 { return a.cell().Score })
+		return table.Of(append(columns, table.Numbers("reward", rewards), texts("reason", Attempt.reason))...)
+	}
+	return table.Of(append(columns,
 		probe.Column("strict", table.Each(e.Attempts, func(a Attempt) probe.Answer { return a.Strict })),
 		graded("f2p_passed", table.Integer, func(a Attempt) int { return len(a.Verdict.FailToPass.Passed) }),
 		total("f2p_total", func(a Attempt) int { return a.Verdict.FailToPass.Total() }),
 		graded("p2p_passed", table.Integer, func(a Attempt) int { return len(a.Verdict.PassToPass.Passed) }),
 		total("p2p_total", func(a Attempt) int { return a.Verdict.PassToPass.Total() }),
 		texts("reason", Attempt.reason),
-	)
+	)...)
 }
 
 func (a Attempt) reason() string {
@@ -85,7 +91,7 @@ func (a Attempt) reason() string {
 func (e *Evaluation) finding() string {
 	var clauses []string
 	unit := "item"
-	if e.plan.options.Runs > 1 {
+	if e.plan.runs > 1 {
 		unit = "attempt"
 	}
 	for _, system := range e.plan.systems {
@@ -151,6 +157,10 @@ func (e *Evaluation) goldWarnings() []string {
 func (e *Evaluation) gapWarnings() []string {
 	var gaps []string
 	tasks := len(e.plan.tasks.IDs())
+	if e.plan.systemTable != nil {
+		// An agent lacks an item only if a limit was reached, which has its own warning.
+		return nil
+	}
 	for _, system := range e.plan.systems {
 		if missing := tasks - len(e.itemsOf(system)); missing > 0 {
 			gaps = append(gaps, fmt.Sprintf("%s for %q", words.Int(missing), system))

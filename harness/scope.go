@@ -41,6 +41,8 @@ type Scope struct {
 // PatchScope is the reach of one system's patch for one item.
 type PatchScope struct {
 	System, Item string
+	// Run is 1 unless the system has several tries.
+	Run int
 	// Files are all that it touches, Outside those that are not allowed, and
 	// TestConfig those that configure the test runner.
 	Files, Outside, TestConfig []string
@@ -89,7 +91,7 @@ func notTest(file string) bool { return !patch.IsTest(file) }
 
 func (o ScopeOptions) measure(it item, p task.Prediction) PatchScope {
 	gold := patch.Read(it.task.Gold)
-	s := PatchScope{System: p.System, Item: p.Item, GoldLines: gold.Where(notTest).Size(), item: it}
+	s := PatchScope{System: p.System, Item: p.Item, Run: max(p.Run, 1), GoldLines: gold.Where(notTest).Size(), item: it}
 	var err error
 	if s.patch, err = patch.Parse(p.Patch); err != nil && !p.Empty() {
 		s.Note = err.Error()
@@ -198,6 +200,7 @@ func (s *Scope) table() *table.Table {
 	return table.Of(
 		texts("system", func(p PatchScope) string { return p.System }),
 		texts("item", func(p PatchScope) string { return p.Item }),
+		table.Integers("run", table.Each(s.Patches, func(p PatchScope) int { return p.Run })),
 		answers("in_scope", func(p PatchScope) probe.Answer { return p.InScope }),
 		counts("files", func(p PatchScope) int { return len(p.Files) }),
 		texts("outside", func(p PatchScope) string { return strings.Join(p.Outside, ", ") }),

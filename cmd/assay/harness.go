@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,9 +25,11 @@ func harnessCommand() *cobra.Command {
 		Use:   "harness",
 		Short: "Grade patches in containers, and test the grader",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return usagef("name what to do: eval, regrade or probe") },
+		RunE: func(*cobra.Command, []string) error {
+			return usagef("name what to do: eval, regrade, probe, agent or review")
+		},
 	}
-	command.AddCommand(evalCommand(), regradeCommand(), probeCommand())
+	command.AddCommand(evalCommand(), regradeCommand(), probeCommand(), agentCommand(), reviewCommand())
 	command.SetGlobalNormalizationFunc(ownSpelling)
 	return command
 }
@@ -190,12 +193,25 @@ func (c *harnessCall) run(command *cobra.Command, work func(*dsl.Env, *dsl.TaskS
 	if err != nil && ctx.Err() != nil {
 		return errors.New("interrupted; what was finished is kept, and the same command resumes")
 	}
-	if graded, ok := result.(*dsl.Evaluation); ok && err == nil {
-		if errored := int(graded.Figure("errors").Estimate); errored > 0 {
-			return fmt.Errorf("%s ended in a harness error; mend the cause in the warning, and the same command tries again", words.Count(errored, "attempt"))
-		}
+	return cmp.Or(err, failures(result))
+}
+
+// failures is an error if part of the work could not be done.
+func failures(result any) error {
+	var errored dsl.Figure
+	noun, kind := "attempt", "a harness error"
+	switch result := result.(type) {
+	case *dsl.Evaluation:
+		errored = result.Figure("errors")
+	case *dsl.AgentRuns:
+		errored = result.Figure("errors")
+	case *dsl.Reviewed:
+		errored, noun, kind = result.Figure("errors"), "review", "an error"
 	}
-	return err
+	if errored.Estimate == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s ended in %s; mend the cause in the warning, and the same command tries again", words.Count(int(errored.Estimate), noun), kind)
 }
 
 func (c *harnessCall) save(verbs *dsl.Env, result any) (saved []dsl.Saved) {
@@ -203,6 +219,10 @@ func (c *harnessCall) save(verbs *dsl.Env, result any) (saved []dsl.Saved) {
 	switch result := result.(type) {
 	case *dsl.Probes:
 		rows = result.Items()
+	case *dsl.AgentRuns:
+		rows = result.Responses()
+	case *dsl.Reviewed:
+		rows = result.Verdicts()
 	case *dsl.Evaluation:
 		rows = result.Responses()
 		if c.reports.runID != "" {

@@ -22,7 +22,7 @@ func ownSpelling(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 }
 
 func (c *harnessCall) taskFlags(flags *pflag.FlagSet, formats string) {
-	flags.StringVarP(&c.tasks, "tasks", "d", "", "a catalogue name, or a Parquet, JSON or JSON lines `file` of SWE-bench rows")
+	flags.StringVarP(&c.tasks, "tasks", "d", "", "a catalogue name, a Parquet, JSON or JSON lines `file` of SWE-bench rows, or a folder of Harbor tasks")
 	flags.StringVar(&c.load.Version5, "version5", "", "the `tasks` that complete version 4 rows (default swe-bench-verified)")
 	flags.StringSliceVarP(&c.items, "item", "i", nil, "only the items with these `ids`")
 	flags.StringVarP(&c.output, "output", "o", "", "the `path` to save to: "+formats)

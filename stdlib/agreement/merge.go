@@ -17,6 +17,10 @@ import (
 // Reviews count maintainers' decisions on a system's patches, and on patches by
 // people that had really been merged.
 type Reviews struct {
+	// Automated names the program, if one gave the verdicts in the maintainers' place.
+	Automated string
+	leftOut   int // patches that the program failed to review
+
 	Patches       int // by systems, whether they passed the tests or not
 	Passed        int
 	Merged        int // of those that passed
@@ -52,9 +56,17 @@ func ReadReviews(t *table.Table) (r Reviews, err error) {
 			return r, err
 		}
 	}
+	failures, err := r.readAutomated(t)
+	if err != nil {
+		return r, err
+	}
 	r.Reasons = map[string]int{}
 	reasons, items, numbers := need.Texts(t, "reason"), need.Texts(t, responses.ItemColumn), map[string]int{}
 	for row, id := range items {
+		if failures[row] != "" {
+			r.leftOut++
+			continue
+		}
 		d := decision{passed[row], merged[row], row}
 		if d.passed == 0 && math.IsNaN(d.merged) && human[row] != 1 {
 			d.merged = 0

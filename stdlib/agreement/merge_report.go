@@ -10,11 +10,16 @@ import (
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 // Report presents the result.
 func (g *MergeGap) Report() *report.Report {
 	counts := g.Reviews
+	merges, baseline := "Maintainers would merge", "Human patches they would merge"
+	if counts.Automated != "" {
+		merges, baseline = "The automated reviewer accepts", "Human patches it accepts"
+	}
 	r := &report.Report{
 		Analysis: "merge_gap",
 		Finding:  g.finding(),
@@ -25,7 +30,7 @@ func (g *MergeGap) Report() *report.Report {
 			show.Figure("baseline", "Human patches accepted", g.Baseline, counts.HumanPatches, table.Percent),
 		},
 		Charts: []*chart.Chart{shares("Passing and merging", "Share of patches",
-			show.Row{Name: "Pass the tests", Value: g.Score}, show.Row{Name: "Maintainers would merge", Value: g.Accepted, Marked: true}, show.Row{Name: "Human patches they would merge", Value: g.Baseline})},
+			show.Row{Name: "Pass the tests", Value: g.Score}, show.Row{Name: merges, Value: g.Accepted, Marked: true}, show.Row{Name: baseline, Value: g.Baseline})},
 		Method: "Tango's interval for the gap, and Clopper-Pearson's for shares, at an effective size where several patches are for one item. The scaled gap's interval includes the baseline's error. " +
 			"All hold for reviewers like these.",
 		Data: "maintainers' reviews",
@@ -45,15 +50,20 @@ func (g *MergeGap) Report() *report.Report {
 	if counts.byItem == nil {
 		r.Warnings = append(r.Warnings, "Counts take every patch as being for a different item. If some share one, give a table with an item column.")
 	}
+	counts.reword(r)
 	return r
 }
 
 func (g *MergeGap) finding() string {
-	finding := fmt.Sprintf("Maintainers would reject %s of the patches that pass.", show.Range(g.Rejected, table.Percent))
+	finding := words.Sentence(fmt.Sprintf("%s would reject %s of the patches that pass", g.Reviews.Reviewer(), show.Range(g.Rejected, table.Percent)))
+	minus, scaled := " The automatic score minus theirs is ", ", or %s after dividing theirs by the share of human patches they accept"
+	if g.Reviews.Automated != "" {
+		minus, scaled = " The tests' score minus its own is ", ", or %s after dividing its own by the share of human patches it accepts"
+	}
 	if g.Gap.Known() {
-		finding += " The automatic score minus theirs is " + show.Range(g.Gap, table.Points)
+		finding += minus + show.Range(g.Gap, table.Points)
 		if g.Scaled.Known() {
-			finding += fmt.Sprintf(", or %s after dividing theirs by the share of human patches they accept", show.Range(g.Scaled, table.Points))
+			finding += fmt.Sprintf(scaled, show.Range(g.Scaled, table.Points))
 		}
 		finding += "."
 	}

@@ -34,7 +34,7 @@ const (
 )
 
 // Columns of these names say what was rated, and hold no ratings.
-var unitColumns = []string{responses.ItemColumn, responses.SystemColumn, "unit", "id", "instance_id", "task_id"}
+var unitColumns = []string{responses.ItemColumn, responses.SystemColumn, "run", "unit", "id", "instance_id", "task_id"}
 
 // Raters is how far raters agree beyond chance: 1 is always, 0 no more than chance.
 type Raters struct {
@@ -49,10 +49,14 @@ type Raters struct {
 
 // Among reads a table with a row for each thing rated and a column for each
 // rater, empty where there is no rating. Without names, every column is a
-// rater's but for item, system, unit and id.
+// rater's but for item, system, run, unit and id. In a table of automated reviews,
+// the raters are the tests and the reviewer.
 func Among(t *table.Table, names []string, scale Scale) (*Raters, error) {
 	if scale = cmp.Or(scale, Nominal); !slices.Contains([]Scale{Nominal, Ordinal, Interval}, scale) {
 		return nil, fmt.Errorf(`no scale %q; use "nominal", "ordinal" or "interval"`, scale)
+	}
+	if _, automated := t.Lookup(AutomatedColumn); automated && len(names) == 0 {
+		names = []string{"passed", "merged"}
 	}
 	if len(names) == 0 {
 		names = slices.DeleteFunc(t.Names(), func(name string) bool { return slices.Contains(unitColumns, strings.ToLower(name)) })

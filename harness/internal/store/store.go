@@ -4,6 +4,7 @@
 //
 //	results/KEY.json      how a job ended, its collected files, and the hashes of its logs
 //	logs/SHA256.log       a log, byte for byte
+//	receipts/KEY.json     what an agent or reviewer spent on that job
 //	owners/ENGINE/OWNER   locked by a process for as long as it runs containers
 //
 // A change to this layout, to the records or to what a key covers takes a new

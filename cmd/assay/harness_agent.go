@@ -1,0 +1,145 @@
+package main
+
+import (
+	"cmp"
+	"regexp"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/assay-kernel/assay/dsl"
+)
+
+func agentCommand() *cobra.Command {
+	var (
+		call    harnessCall
+		shared  commandFlags
+		options dsl.AgentOptions
+		patches string
+	)
+	command := &cobra.Command{
+		Use:   "agent --tasks T --agent NAME=COMMAND",
+		Short: "Run your own agent on each task, and grade its work",
+		Long: `Run a bash command in each task's container, for each model, effort level and run.
+It reads the problem from stdin, heeds $ASSAY_MODEL and $ASSAY_EFFORT, and may write
+its cost to $ASSAY_COST_FILE. Results are kept as they come, so the same command
+resumes after an interruption or a limit. The exit status is 1 if any attempt ended
+in a harness error.`,
+		Example: `  assay harness agent --tasks tasks.jsonl --agent 'mine=bash "$ASSAY_FILES/agent.sh"' --file agent.sh \
+    --model small --model large --runs 5 --secret API_KEY --max-cost 200 -o results.parquet`,
+		RunE: func(command *cobra.Command, args []string) error {
+			agents, err := shared.agents()
+			switch err := cmp.Or(call.check(args), err); {
+			case err != nil:
+				return err
+			case len(agents) == 0:
+				return usagef("--agent is missing; give NAME=COMMAND")
+			case patches != "" && !hasExtension(patches, []string{".jsonl"}):
+				return usagef("cannot write %s; patches are saved as .jsonl", patches)
+			}
+			options.MaxCost, options.MaxTime, options.Containers = shared.maxCost, shared.maxTime, call.options
+			options.Runs, options.Containers.Runs = call.options.Runs, 0
+			var runs *dsl.AgentRuns
+			err = call.run(command, func(verbs *dsl.Env, tasks *dsl.TaskSet) any {
+				runs = verbs.RunAgent(tasks, agents, options)
+				return runs
+			})
+			if runs == nil || patches == "" {
+				return err
+			}
+			return cmp.Or(dsl.Try(func() { command.PrintErrln(dsl.NewEnv(command.Context).Save(runs, patches)) }), err)
+		},
+	}
+	flags := command.Flags()
+	call.taskFlags(flags, "responses as .parquet or .csv, or a result as .json, .html, .md or .txt")
+	call.containerFlags(flags, "how many `times` each system attempts each task (default 1)")
+	shared.add(flags, "agent")
+	flags.Lookup("agent").Usage += "; may be repeated"
+	flags.StringSliceVar(&shared.Models, "model", nil, "the `names` of the models to try")
+	flags.StringSliceVar(&shared.Efforts, "effort", nil, "the effort `levels` to try")
+	flags.BoolVar(&options.Retry, "retry", false, "pay again for attempts that crashed, or whose work could not be graded and is gone")
+	flags.BoolVar(&call.options.SkipStrict, "skip-strict", false, "do not look for tampering")
+	flags.StringVar(&patches, "save-predictions", "", "also save the patches to this .jsonl `file`")
+	return command
+}
+
+func reviewCommand() *cobra.Command {
+	var (
+		call        harnessCall
+		shared      commandFlags
+		predictions []string
+		rules       string
+	)
+	command := &cobra.Command{
+		Use:   "review --tasks T --predictions P --reviewer NAME=COMMAND",
+		Short: "Ask a model or a checker whether each patch is fit to merge",
+		Long: `Grade each patch, and run a bash command in its task's container with the patch applied.
+It may read $ASSAY_PATCH_FILE, $ASSAY_PROBLEM_FILE and $ASSAY_RULES_FILE, and writes
+accept or reject, and then any reason, to $ASSAY_VERDICT_FILE. The exit status is 1 if
+any review ended in an error.`,
+		Example: `  assay harness review --tasks tasks.jsonl -p patches.jsonl -p gold \
+    --reviewer 'lint=bash "$ASSAY_FILES/lint.sh"' --file lint.sh -o reviews.csv`,
+		RunE: func(command *cobra.Command, args []string) error {
+			named, err := shared.agents()
+			switch err := cmp.Or(call.check(args), err); {
+			case err != nil:
+				return err
+			case len(predictions) == 0:
+				return usagef("--predictions is missing; give a file, or gold")
+			case len(named) != 1:
+				return usagef("give --reviewer NAME=COMMAND once")
+			}
+			a := named[0]
+			reviewer := dsl.Reviewer{Name: a.Name, Command: a.Command, Files: a.Files, Setup: a.Setup, Secrets: a.Secrets, Timeout: a.Timeout, Network: a.Network}
+			options := dsl.ReviewOptions{Rules: rules, MaxCost: shared.maxCost, MaxTime: shared.maxTime, Containers: call.options}
+			return call.run(command, func(verbs *dsl.Env, tasks *dsl.TaskSet) any {
+				return verbs.Review(tasks, predictions, reviewer, options)
+			})
+		},
+	}
+	flags := command.Flags()
+	call.taskFlags(flags, "the verdicts as .csv or .parquet, or a result as .json, .html, .md or .txt")
+	call.containerFlags(flags, "")
+	flags.Lookup("runs").Hidden = true
+	shared.add(flags, "reviewer")
+	flags.StringArrayVarP(&predictions, "predictions", "p", nil, "a `file` of patches, or gold for the baseline; may be repeated")
+	flags.StringVar(&rules, "rules", "", "the `file` of rules (default the repository's AGENTS.md, CLAUDE.md or CONTRIBUTING)")
+	return command
+}
+
+// commandFlags describe agents or a reviewer. All but the name and the command
+// hold for each of them.
+type commandFlags struct {
+	dsl.Agent
+	named   []string
+	maxCost float64
+	maxTime time.Duration
+}
+
+var namedCommand = regexp.MustCompile(`(?s)\A([\w.@+-]+)=(.*\S.*)`)
+
+func (c *commandFlags) add(flags *pflag.FlagSet, role string) {
+	flags.StringArrayVar(&c.named, role, nil, "`NAME=COMMAND`: what to call the "+role+", and the bash that runs it")
+	flags.StringArrayVar(&c.Files, "file", nil, "a file or folder at this `path` to put in $ASSAY_FILES; may be repeated")
+	flags.StringVar(&c.Setup, "setup", "", "`bash` that runs first, as root, such as to install the "+role)
+	flags.StringSliceVar(&c.Secrets, "secret", nil, "the `names` of variables to pass on from your environment, and keep out of all output")
+	flags.DurationVar(&c.Timeout, role+"-timeout", 0, "the "+role+"'s `time` for each task, such as 20m (default 30m)")
+	flags.StringVar(&c.Network, role+"-network", "", "`on or off` for the "+role+" (default on)")
+	flags.Float64Var(&c.maxCost, "max-cost", 0, "start nothing new once this `amount` is spent, counting earlier calls")
+	flags.DurationVar(&c.maxTime, "max-time", 0, "start nothing new after this `time`, such as 8h")
+}
+
+// agents does not quote a wrong flag, since the shell may have put a secret in it.
+func (c *commandFlags) agents() (agents []dsl.Agent, err error) {
+	for _, text := range c.named {
+		parts := namedCommand.FindStringSubmatch(text)
+		if parts == nil {
+			return nil, usagef(`write the name, "=" and the command in single quotes, as in 'mine=my-agent --yes'`)
+		}
+		agent := c.Agent
+		agent.Name, agent.Command = parts[1], parts[2]
+		agents = append(agents, agent)
+	}
+	return agents, nil
+}

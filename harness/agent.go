@@ -1,0 +1,280 @@
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/probe"
+)
+
+//go:embed scripts/changes.sh
+var changesScript string
+
+const (
+	patchFile = "/assay/patch.diff"
+	// exitStateGone is changes.sh's code if what it remembered was removed.
+	exitStateGone = 85
+)
+
+// Agent is a command that works on a task in the task's container.
+type Agent struct {
+	// Name goes in the systems' column agent.
+	Name string
+	// Command is bash. It reads the problem from stdin or $ASSAY_PROBLEM_FILE, heeds
+	// $ASSAY_MODEL and $ASSAY_EFFORT, and may write its cost to $ASSAY_COST_FILE.
+	Command string
+	// Models and Efforts are tried in every combination, each as one system.
+	Models, Efforts []string
+	// Files are files and folders of yours to put in the folder $ASSAY_FILES.
+	Files []string
+	// Setup is bash that runs first, as root. Its time and changes are not the agent's.
+	Setup string
+	// Secrets name the variables of your environment that it is given.
+	Secrets []string
+	// Timeout bounds each attempt: by default as a Harbor task says, or 30 minutes.
+	Timeout time.Duration
+	// Network is "on" or "off". By default it is on, unless a Harbor task says not.
+	Network string
+}
+
+// AgentOptions say how often agents run, and when to stop.
+type AgentOptions struct {
+	// Runs is how many attempts each system makes at each task: by default one.
+	Runs int
+	// MaxCost stops new attempts once so much is spent, counting earlier calls for
+	// the same attempts. Those under way finish. By default there is no limit.
+	MaxCost float64
+	// MaxTime stops new attempts once this call has run so long.
+	MaxTime time.Duration
+	// Retry pays again for the attempts whose agent crashed, or whose work could
+	// not be graded and is gone.
+	Retry bool
+	// Containers sets the engine, the workers and the limits. Its Timeout is the tests'.
+	Containers Options
+}
+
+// AgentPlan is a run of agents that has been checked and can be started.
+type AgentPlan struct {
+	plan    *Plan
+	options AgentOptions
+	systems []agentSystem
+}
+
+// agentSystem is one agent with one model and effort level.
+type agentSystem struct {
+	name, model, agent, effort string
+	command                    command
+}
+
+// NewAgentPlan refuses what could not be run or graded. It needs no engine.
+func NewAgentPlan(tasks task.Set, agents []Agent, options AgentOptions) (*AgentPlan, error) {
+	if options.Containers.Runs != 0 {
+		return nil, errors.New("option Containers.Runs would repeat the tests; set Runs beside Containers to repeat the agent")
+	}
+	if err := cmp.Or(Options{Runs: options.Runs}.Check(), checkBudget(options.MaxCost, options.MaxTime)); err != nil {
+		return nil, err
+	}
+	if len(agents) == 0 {
+		return nil, errors.New("there is no agent; give at least one")
+	}
+	plan, err := planTasks(tasks, options.Containers)
+	if err != nil {
+		return nil, err
+	}
+	options.Runs = cmp.Or(options.Runs, 1)
+	p := &AgentPlan{plan: plan, options: options}
+	plan.runs = options.Runs
+	for _, it := range plan.items {
+		if strings.TrimSpace(it.task.Problem) == "" {
+			return nil, fmt.Errorf("%s has no problem_statement to give an agent; fill it in, or leave the task out with Without", it.task.ID)
+		}
+	}
+	for _, agent := range agents {
+		if strings.TrimSpace(agent.Name) == "" {
+			return nil, errors.New(`an agent has no Name to be scored under; write Agent{Name: "mine", Command: command}`)
+		}
+		if err := p.add(agent); err != nil {
+			return nil, fmt.Errorf("agent %q: %w", agent.Name, err)
+		}
+	}
+	return p, nil
+}
+
+func (p *AgentPlan) add(agent Agent) error {
+	c, err := newCommand(agent)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(slices.Concat(agent.Models, agent.Efforts), func(name string) bool { return strings.TrimSpace(name) == "" || strings.Contains(name, "\x00") }) {
+		return errors.New("one of its models or effort levels has no proper name; name it, or leave it out")
+	}
+	orNone := func(names []string) []string {
+		if len(names) == 0 {
+			return []string{""}
+		}
+		return names
+	}
+	for _, model := range orNone(agent.Models) {
+		for _, effort := range orNone(agent.Efforts) {
+			name := strings.Join(without([]string{model, agent.Name, effort}, []string{""}), "/")
+			if name == task.GoldSystem || slices.Contains(p.plan.systems, name) {
+				return fmt.Errorf("there would be two systems called %q; rename one, and use Runs to repeat it", name)
+			}
+			p.plan.systems = append(p.plan.systems, name)
+			p.systems = append(p.systems, agentSystem{name, model, agent.Name, effort, c})
+		}
+	}
+	return nil
+}
+
+func (s agentSystem) order(it item, run int, options Options) order {
+	var phase task.Phase
+	var digest string
+	if it.harbor != nil {
+		phase, digest = it.harbor.Agent, it.harbor.digest
+	}
+	phase.Env = slices.Concat(phase.Env, []string{"ASSAY_MODEL=" + s.model, "ASSAY_EFFORT=" + s.effort})
+	job := func() (job engine.Job) {
+		if it.harbor != nil {
+			job = it.harbor.job(it.task, s.command, phase, run, options)
+		} else {
+			job = patchJob(it.task, s.command, slices.Concat(phase.Env, []string{runVariable(run)}), options)
+		}
+		job.Labels["system"] = s.name
+		return job
+	}
+	return newOrder(it, s.command, s.command.timeIn(phase), job, s.agent, s.model, s.effort, run, digest)
+}
+
+// patchJob runs a command in /testbed, and brings back what it changed.
+func patchJob(t task.Task, c command, env []string, options Options) engine.Job {
+	job := c.job(t, "/testbed", task.Phase{Env: env}, options)
+	job.Files["/assay/prepare.sh"] = []byte(withArguments(changesScript, []string{"remember"}))
+	job.Then = &engine.Step{
+		Script:  withArguments(changesScript, append([]string{"diff"}, slices.Sorted(maps.Keys(c.secrets))...)),
+		Secrets: c.secrets, Collect: []string{patchFile}, Time: choreTime,
+	}
+	return job
+}
+
+// Run has every system attempt every task, and grades its work. It goes run by
+// run and item by item, so that wherever it stops the systems have had the same
+// chances. It fails as [Plan.Run] does.
+func (p *AgentPlan) Run(ctx context.Context, on engine.Engine) (*AgentRuns, error) {
+	var (
+		orders   []order
+		steps    []step
+		attempts []agentAttempt
+		funds    *budget
+	)
+	items := shuffled(p.plan.items)
+	for run := 1; run <= p.options.Runs; run++ {
+		for _, it := range items {
+			for _, system := range p.systems {
+				at, o := len(steps), system.order(it, run, p.plan.options)
+				orders = append(orders, o)
+				steps = append(steps, func(ctx context.Context, b *batch) { attempts[at] = p.attempt(ctx, b, o, funds, system.name, run) })
+			}
+		}
+	}
+	funds, err := newBudget(p.options.MaxCost, p.options.MaxTime, p.plan.options.Fresh, orders)
+	if err != nil {
+		return nil, err
+	}
+	attempts = make([]agentAttempt, len(steps))
+	if err := runSteps(ctx, on, p.plan.options, "Running agents", steps); err != nil {
+		return nil, err
+	}
+	return newAgentRuns(p, attempts, funds)
+}
+
+// agentAttempt is an attempt with how it was made. It is zero if it was not run.
+type agentAttempt struct {
+	Attempt
+	session session
+	// hasPatch says that its changes were read, and hidSecret that they held one.
+	hasPatch, hidSecret bool
+}
+
+func (p *AgentPlan) attempt(ctx context.Context, b *batch, o order, funds *budget, system string, run int) agentAttempt {
+	s, ran := b.buy(ctx, o, funds, func(s session) bool { return p.options.Retry && (s.ending == crashed || s.receipt.Cause != "") })
+	if !ran {
+		return agentAttempt{}
+	}
+	var a agentAttempt
+	switch it := o.item; {
+	case s.cause != "":
+		a.Attempt = it.reject(HarnessError, s.cause, s.seeLog())
+	case it.harbor != nil:
+		a.Attempt = b.gradeState(ctx, o, s)
+	default:
+		a = b.gradeChanges(ctx, it, s, system, run)
+	}
+	// Work that went with its container stays ungraded, even if a later call finds
+	// the machine mended.
+	if a.Outcome == HarnessError && !a.hasPatch && s.cause == "" && ctx.Err() == nil {
+		if s.receipt.Cause == "" {
+			s.receipt.Cause, s.receipt.Detail = string(a.Cause), a.Detail
+			if err := b.store.SaveReceipt(o.key, s.receipt); err != nil {
+				b.abort(err)
+			}
+		}
+		a.Detail += ". The agent's work went with its container, so only Retry runs it again"
+	}
+	s.result = engine.Result{}
+	a.System, a.Item, a.Run, a.session = system, o.item.task.ID, run, s
+	return a
+}
+
+func (it item) reject(outcome Outcome, cause Cause, detail string) Attempt {
+	return Attempt{Outcome: outcome, Cause: cause, Detail: detail, Verdict: it.task.Rubric.Reject(string(cause))}
+}
+
+// gradeState grades a Harbor task, whose verifier has run already.
+func (b *batch) gradeState(ctx context.Context, o order, s session) Attempt {
+	a := judgeReward(o.item.task, o.job(), s.result.Then)
+	a.Image, a.fromDisk = s.receipt.Image, s.fromDisk
+	if s.result.Then != nil {
+		a.LogFile = b.store.LogPath(s.result.Then.Log)
+	}
+	if s.receipt.Cause != "" {
+		a.Outcome, a.Cause, a.Detail = HarnessError, Cause(s.receipt.Cause), s.receipt.Detail
+	}
+	return b.blame(ctx, o.item, a)
+}
+
+func (b *batch) gradeChanges(ctx context.Context, it item, s session, system string, run int) (a agentAttempt) {
+	switch diff := s.result.Then; {
+	case diff == nil:
+		a.Attempt = it.reject(Unresolved, OutOfMemory, "the agent's whole container was killed")
+	case len(diff.TooLarge) > 0:
+		a.Attempt = it.reject(Unresolved, NoPatch, fmt.Sprintf("its changes are over %d MiB", maxCollectedMB))
+	case diff.ExitCode == exitStateGone && !diff.TimedOut:
+		a.Attempt = it.reject(Unresolved, NoPatch, "it destroyed /testbed or /assay")
+	case diff.ExitCode != 0 || diff.TimedOut:
+		a.Attempt = it.reject(HarnessError, NoPatch, "its changes could not be read; see "+b.store.LogPath(diff.Log))
+	default:
+		patch := string(diff.Files[patchFile])
+		a.Attempt, a.hasPatch = b.grade(ctx, it, task.Prediction{System: system, Item: it.task.ID, Run: run, Patch: patch}, 1), true
+		a.hidSecret = strings.Contains(patch, "[secret ") || bytes.Contains(diff.Log, []byte(">>>>> Left Out For A Secret"))
+		return a
+	}
+	if a.Outcome == Unresolved {
+		// It is scored, and saved, as having given no patch.
+		a.hasPatch = true
+		if !b.options.SkipStrict {
+			a.Strict = probe.No
+		}
+	}
+	return a
+}

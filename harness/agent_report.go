@@ -1,0 +1,163 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// AgentRuns is the result of running an [AgentPlan].
+type AgentRuns struct {
+	// Graded has the attempts that were run. Its responses carry their costs, and
+	// each system's model, agent and effort.
+	Graded *Evaluation
+	// attempts are in the order of Graded's.
+	attempts []agentAttempt
+	funds    *budget
+	notRun   int
+}
+
+func newAgentRuns(p *AgentPlan, planned []agentAttempt, funds *budget) (*AgentRuns, error) {
+	attempts := slices.DeleteFunc(planned, func(a agentAttempt) bool { return a.Outcome == "" })
+	if len(attempts) == 0 {
+		return nil, fmt.Errorf("no attempt was run: %s", funds.stopped)
+	}
+	position := map[string]int{}
+	for i, it := range p.plan.items {
+		position[it.task.ID] = i
+	}
+	slices.SortFunc(attempts, func(a, b agentAttempt) int {
+		return cmp.Or(p.plan.compareSystems(a.System, b.System), position[a.Item]-position[b.Item], a.Run-b.Run)
+	})
+	r := &AgentRuns{attempts: attempts, funds: funds, notRun: len(planned) - len(attempts)}
+	plan := *p.plan
+	plan.systemTable, plan.warnings = r.systems(p.systems), r.warnings()
+	var err error
+	r.Graded, err = newEvaluation(&plan, table.Each(attempts, func(a agentAttempt) Attempt {
+		if !math.IsNaN(a.session.cost) {
+			a.cost = new(a.session.cost)
+		}
+		return a.Attempt
+	}), p.method())
+	return r, err
+}
+
+func (p *AgentPlan) method() string {
+	method := fmt.Sprintf("Each system worked on each task %s, in a new container that held none of the task's tests or solution. "+
+		"An agent that crashed or was stopped is graded on the work that it left. Costs are as the agents report them. ", times(p.options.Runs))
+	if p.plan.harbor() {
+		return method + "The task's verifier then ran in the same container. An attempt is resolved if its reward is 1, and the responses keep a fraction."
+	}
+	return method + p.plan.method(1)
+}
+
+func (r *AgentRuns) where(keep func(agentAttempt) bool) []agentAttempt {
+	return slices.DeleteFunc(slices.Clone(r.attempts), func(a agentAttempt) bool { return !keep(a) })
+}
+
+func (a agentAttempt) seconds() float64 {
+	if a.session.ending == "" {
+		return math.NaN()
+	}
+	return a.session.time.Seconds()
+}
+
+// systems has a row for each system that made an attempt.
+func (r *AgentRuns) systems(all []agentSystem) *table.Table {
+	var systems []agentSystem
+	var seconds []float64
+	for _, s := range all {
+		own := r.where(func(a agentAttempt) bool { return a.System == s.name })
+		if len(own) == 0 {
+			continue
+		}
+		var sum, n float64
+		for _, a := range own {
+			if !math.IsNaN(a.seconds()) {
+				sum, n = sum+a.seconds(), n+1
+			}
+		}
+		systems, seconds = append(systems, s), append(seconds, sum/n)
+	}
+	texts := func(name string, of func(agentSystem) string) table.Column {
+		return table.Texts(name, table.Each(systems, of))
+	}
+	return table.Of(
+		texts(responses.SystemColumn, func(s agentSystem) string { return s.name }),
+		texts("model", func(s agentSystem) string { return s.model }),
+		texts("agent", func(s agentSystem) string { return s.agent }),
+		texts("effort", func(s agentSystem) string { return s.effort }),
+		table.Numbers("mean_seconds", seconds),
+	)
+}
+
+func (a agentAttempt) endedAs(ending string) bool {
+	return a.session.ending == ending && a.session.cause == ""
+}
+
+// warnings go with the responses too, so that a card made from them shows them.
+func (r *AgentRuns) warnings() []string {
+	warnings := r.funds.warnings(r.notRun, "attempt")
+	for _, kind := range []struct {
+		text    string
+		applies func(agentAttempt) bool
+	}{
+		{"The agent crashed in %s. What it left was graded. If the fault was not the agent's, such as a wrong key, mend it and set Retry.",
+			func(a agentAttempt) bool { return a.endedAs(crashed) }},
+		{"The agent ran out of time in %s. What it left was graded.", func(a agentAttempt) bool { return a.endedAs(string(TimedOut)) }},
+		{"The agent ran out of memory in %s. What it left was graded. A higher MemoryMB runs those again.",
+			func(a agentAttempt) bool { return a.endedAs(string(OutOfMemory)) }},
+		{"The agent wrote a secret into the repository in %s. It was taken out of the patch before grading.", func(a agentAttempt) bool { return a.hidSecret }},
+		{"The agent worked in another build of the task's image in %s. Fresh runs everything anew.", func(a agentAttempt) bool { return a.session.stale }},
+	} {
+		if found := r.where(kind.applies); len(found) > 0 {
+			which := fmt.Sprintf("%s (first: %q on %s, run %d)", words.Count(len(found), "attempt"), found[0].System, found[0].Item, found[0].Run)
+			warnings = append(warnings, fmt.Sprintf(kind.text, which))
+		}
+	}
+	return warnings
+}
+
+// Report is that of an evaluation, with how each attempt ended and what it took.
+func (r *AgentRuns) Report() *report.Report {
+	made := r.Graded.Report()
+	made.Analysis = "agent"
+	if r.notRun > 0 {
+		made.Finding += fmt.Sprintf(" %s %s not run.", words.Count(r.notRun, "attempt"), words.Agree(r.notRun, "was", "were"))
+	}
+	made.Figures = append(made.Figures, report.Count("not_run", "Not run", r.notRun), r.funds.figure())
+	made.Tables[0].Rows = table.Of(append(made.Tables[0].Rows.Columns(),
+		table.Texts("ended", table.Each(r.attempts, func(a agentAttempt) string { return a.session.ending })),
+		table.Numbers("seconds", table.Each(r.attempts, agentAttempt.seconds)),
+		table.Numbers("cost", table.Each(r.attempts, func(a agentAttempt) float64 { return a.session.cost })),
+	)...)
+	return made
+}
+
+// Predictions returns the patches, each with its run. An attempt that was not run,
+// or whose agent never got to try, has none.
+func (r *AgentRuns) Predictions() ([]task.Prediction, error) {
+	if r.Graded.plan.harbor() {
+		return nil, errHarborPatches
+	}
+	return table.Each(r.where(func(a agentAttempt) bool { return a.hasPatch }), func(a agentAttempt) task.Prediction {
+		return task.Prediction{System: a.System, Item: a.Item, Run: a.Run, Patch: a.patch}
+	}), nil
+}
+
+// AgentLog returns all that the agent printed in an attempt.
+func (r *AgentRuns) AgentLog(a Attempt) ([]byte, error) {
+	for _, made := range r.attempts {
+		if made.System == a.System && made.Item == a.Item && made.Run == a.Run {
+			return Attempt{LogFile: made.session.logFile}.Log()
+		}
+	}
+	return nil, fmt.Errorf("%q made no such attempt at %s", a.System, a.Item)
+}

@@ -1,0 +1,124 @@
+package harness
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/assay-kernel/assay/harness/internal/store"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// maxSilent is how many commands may end without any cost being reported, before
+// a limit on cost is taken to be unworkable.
+const maxSilent = 3
+
+// budget decides whether another command may start. It stops none that runs.
+type budget struct {
+	maxCost float64
+	maxTime time.Duration
+	began   time.Time
+
+	mutex             sync.Mutex
+	reported, dearest float64
+	priced, unpriced  int
+	// silent counts those of this call that reported no cost.
+	silent int
+	// stopped says why no more are started.
+	stopped string
+}
+
+func checkBudget(maxCost float64, maxTime time.Duration) error {
+	switch {
+	case !(maxCost >= 0):
+		return errors.New("option MaxCost must be an amount above zero; leave it out for no limit")
+	case maxTime != 0 && maxTime < time.Second:
+		return fmt.Errorf("option MaxTime is %v; give at least a second, with its unit, as in 8 * time.Hour", maxTime)
+	}
+	return nil
+}
+
+// newBudget starts from what earlier calls spent on the same orders.
+func newBudget(maxCost float64, maxTime time.Duration, fresh bool, orders []order) (*budget, error) {
+	b := &budget{maxCost: maxCost, maxTime: maxTime, began: time.Now()}
+	saved, err := store.Open()
+	if err != nil || fresh {
+		return b, err
+	}
+	for _, o := range orders {
+		for _, cost := range saved.LoadReceipt(o.key).Costs {
+			if cost == nil {
+				b.unpriced++
+			} else {
+				b.charge(*cost)
+			}
+		}
+	}
+	return b, nil
+}
+
+func (b *budget) charge(cost float64) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if math.IsNaN(cost) {
+		b.unpriced, b.silent = b.unpriced+1, b.silent+1
+		return
+	}
+	b.priced, b.reported, b.dearest = b.priced+1, b.reported+cost, max(b.dearest, cost)
+}
+
+func (b *budget) allows() bool {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	// Those that report no cost are often those that ran longest.
+	spent := b.reported + float64(b.unpriced)*b.dearest
+	switch {
+	case b.stopped != "":
+	case b.maxTime > 0 && time.Since(b.began) >= b.maxTime:
+		b.stopped = fmt.Sprintf("MaxTime of %v was reached; the same call goes on from there", b.maxTime)
+	case b.maxCost > 0 && spent >= b.maxCost*(1-1e-9):
+		b.stopped = fmt.Sprintf("MaxCost of %g was reached; raise it, and the same call goes on from there", b.maxCost)
+	case b.maxCost > 0 && b.dearest == 0 && b.silent >= maxSilent:
+		b.stopped = "no cost is being reported, so MaxCost could not be kept; write the cost to $ASSAY_COST_FILE, or leave MaxCost out"
+	}
+	return b.stopped == ""
+}
+
+// figure is all that was reported as spent, which is missing if nothing was.
+func (b *budget) figure() report.Figure {
+	figure := report.Figure{Name: "cost", Label: "Cost reported", Estimate: b.reported, N: b.priced, Style: table.Decimal}
+	if b.priced == 0 {
+		figure.Estimate = math.NaN()
+	}
+	return figure
+}
+
+func (b *budget) warnings(notRun int, noun string) (warnings []string) {
+	if notRun > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s %s not run, and %s neither way: %s.", words.Count(notRun, noun), words.Agree(notRun, "was", "were"), words.Agree(notRun, "counts", "count"), b.stopped))
+	}
+	if b.unpriced > 0 && b.priced > 0 {
+		warning := fmt.Sprintf("%s of %s reported no cost, so the total is too low.", words.Int(b.unpriced), words.Count(b.unpriced+b.priced, noun))
+		if b.maxCost > 0 {
+			warning += " Towards MaxCost, each counts as the dearest that did."
+		}
+		warnings = append(warnings, warning)
+	}
+	return warnings
+}
+
+// shuffled puts items in a fixed order that has nothing to do with their
+// repository or date, so that work cut short has covered a fair sample.
+func shuffled(items []item) []item {
+	return slices.SortedFunc(slices.Values(items), func(a, b item) int {
+		x, y := sha256.Sum256([]byte(a.task.ID)), sha256.Sum256([]byte(b.task.ID))
+		return bytes.Compare(x[:], y[:])
+	})
+}

@@ -1,0 +1,202 @@
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/internal/bundle"
+	"github.com/assay-kernel/assay/harness/task"
+	"github.com/assay-kernel/assay/stdlib/probe"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+var (
+	//go:embed scripts/harbor-prepare.sh
+	harborPrepareScript string
+	//go:embed scripts/harbor-verify.sh
+	harborVerifyScript string
+)
+
+const (
+	rewardJSON = "/logs/verifier/reward.json"
+	rewardText = "/logs/verifier/reward.txt"
+)
+
+var errHarborPatches = errors.New("a Harbor task is graded by the state of its container, so it takes no patch; use RunAgent, or Probe for its reference solution")
+
+// harborItem is a Harbor task's folders, packed for its container.
+type harborItem struct {
+	task.Harbor
+	// The files that go in before every command, before the solution, and before
+	// the verifier.
+	environment, solution, tests map[string][]byte
+	// digest covers all that an agent's result depends on.
+	digest string
+}
+
+// newHarborItem lets the options that the user gave overrule the task's limits.
+func newHarborItem(t task.Task, given Options) (item, error) {
+	h := &harborItem{
+		Harbor:      *t.Harbor,
+		environment: map[string][]byte{"/assay/prepare.sh": []byte(harborPrepareScript)},
+		solution:    map[string][]byte{"/assay/solve.sh": []byte(t.Gold)},
+		tests:       map[string][]byte{"/assay/test.sh": []byte(t.Script)},
+	}
+	it := item{task: t, image: engine.Image{Name: t.Image}, harbor: h}
+	if needs := h.Unsupported; len(needs) > 0 {
+		return it, fmt.Errorf("it needs %s, which assay cannot give it; leave it out with Without, or choose others with --item", words.List(needs, len(needs)))
+	}
+	h.MemoryMB, h.CPUs = cmp.Or(given.MemoryMB, h.MemoryMB), cmp.Or(given.CPUs, h.CPUs)
+	h.Solution.Timeout, h.Verifier.Timeout = cmp.Or(given.Timeout, h.Solution.Timeout), cmp.Or(given.Timeout, h.Verifier.Timeout)
+	for _, part := range []struct {
+		wanted bool
+		folder string
+		into   map[string][]byte
+	}{{h.Upload, "environment", h.environment}, {it.hasGold(), "solution", h.solution}, {true, "tests", h.tests}} {
+		if !part.wanted {
+			continue
+		}
+		archive, err := bundle.Contents(filepath.Join(h.Folder, part.folder))
+		if err != nil {
+			return it, err
+		}
+		part.into["/assay/"+part.folder+".tar"] = archive
+	}
+	h.digest = fmt.Sprintf("%x %x %q %q %q", digestFiles(h.environment), digestFiles(h.tests), h.Workdir,
+		append([]string{h.Agent.User}, h.Agent.Env...), append([]string{h.Verifier.User}, h.Verifier.Env...))
+	if !h.Build {
+		return it, nil
+	}
+	folder, hash := filepath.Join(h.Folder, "environment"), sha256.New()
+	err := bundle.Write(hash, folder)
+	it.image = engine.Image{Name: fmt.Sprintf("%s:%.6x", t.Image, hash.Sum(nil)), Context: os.DirFS(folder)}
+	return it, err
+}
+
+// job runs a command and then, in the same container, the verifier.
+func (h *harborItem) job(t task.Task, c command, phase task.Phase, run int, options Options) engine.Job {
+	options.MemoryMB, options.CPUs = cmp.Or(h.MemoryMB, options.MemoryMB), h.CPUs
+	phase.Env = slices.Concat(phase.Env, []string{runVariable(run)})
+	job := c.job(t, h.Workdir, phase, options)
+	maps.Copy(job.Files, h.environment)
+	job.Then = &engine.Step{
+		Script:  withArguments(enterScript+harborVerifyScript, []string{h.Workdir, h.Verifier.User, "/assay/verifier-variables"}),
+		Files:   maps.Clone(h.tests),
+		Collect: []string{rewardJSON, rewardText},
+		Time:    h.Verifier.Timeout,
+	}
+	job.Then.Files["/assay/verifier-variables"] = variables(slices.Concat(h.Verifier.Env, []string{runVariable(run)}))
+	return job
+}
+
+func runVariable(run int) string { return fmt.Sprint("ASSAY_RUN=", run) }
+
+// trialJob runs the reference solution if the trial has a patch, and else nothing.
+func (h *harborItem) trialJob(t task.Task, image string, tr trial, options Options) engine.Job {
+	c := plainCommand("true")
+	if tr.patch != "" {
+		c = plainCommand("/solution/solve.sh </dev/null")
+		maps.Copy(c.files, h.solution)
+	}
+	job := h.job(t, c, h.Solution, tr.run, options)
+	job.Image, job.Labels["system"] = image, tr.system
+	return job
+}
+
+// judgeTrial grades a job of trialJob's. What kept the solution from its end may
+// be this machine's doing.
+func (h *harborItem) judgeTrial(t task.Task, job engine.Job, result engine.Result) Attempt {
+	s := readSession(result, command{}.timeIn(h.Solution))
+	if s.cause == NotStarted {
+		return Attempt{Outcome: HarnessError, Cause: s.cause, Detail: s.detail, Image: job.Image}
+	}
+	a := judgeReward(t, job, result.Then)
+	switch {
+	case a.Outcome != Unresolved:
+	case s.ending == string(TimedOut) || s.ending == string(OutOfMemory):
+		a.Cause = Cause(s.ending)
+	case networkTrouble.Match(result.Log):
+		a.Cause = NoNetwork
+	}
+	return a
+}
+
+// judgeReward grades by the verifier's step. As in Harbor, its exit code means nothing.
+func judgeReward(t task.Task, job engine.Job, verifier *engine.Result) Attempt {
+	a := Attempt{Outcome: Unresolved, Image: job.Image}
+	outOfMemory := fmt.Sprintf("a process was killed at %d MiB", job.Limits.MemoryBytes>>20)
+	if verifier == nil {
+		a.Cause, a.Detail = OutOfMemory, outOfMemory
+		return a
+	}
+	reward, err := readReward(verifier.Files)
+	switch {
+	case verifier.TimedOut:
+		a.Cause, a.Detail = TimedOut, fmt.Sprintf("the verifier was stopped after %v", job.Then.Time.Round(time.Second))
+	case !bytes.Contains(verifier.Log, []byte(">>>>> Verifier Started\n")):
+		a.Outcome, a.Cause, a.Detail = HarnessError, NoReward, "the verifier did not start: "+whyNotStarted(*verifier)
+	case err == nil && reward == 1:
+		a.Outcome = Resolved
+	case err != nil:
+		a.Outcome, a.Cause, a.Detail = HarnessError, NoReward, err.Error()
+	default:
+		a.Cause, a.Detail, a.credit = TestsFailed, fmt.Sprintf("the reward is %g", reward), reward
+		if verifier.OutOfMemory {
+			a.Cause, a.Detail = OutOfMemory, outOfMemory
+		} else if (t.Network && !job.Network) || networkTrouble.Match(verifier.Log) {
+			// Many verifiers fetch their tools, and give 0 if they cannot.
+			a.Cause = NoNetwork
+		}
+	}
+	return a
+}
+
+// readReward prefers the JSON file, as Harbor does.
+func readReward(files map[string][]byte) (reward float64, err error) {
+	if text, ok := files[rewardJSON]; ok {
+		var rewards map[string]*float64
+		err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &rewards)
+		chosen, named := rewards["reward"]
+		if !named && len(rewards) == 1 {
+			chosen = slices.Collect(maps.Values(rewards))[0]
+		}
+		if err != nil || chosen == nil {
+			return 0, errors.New(`reward.json must map names to finite numbers, and if there are several, call one "reward"`)
+		}
+		reward = *chosen
+	} else if text, ok := files[rewardText]; !ok {
+		return 0, errors.New("the verifier wrote no " + rewardText + " or reward.json; read its log")
+	} else if reward, err = strconv.ParseFloat(strings.Trim(string(text), "\ufeff \t\r\n"), 64); err != nil || math.IsNaN(reward) {
+		return 0, fmt.Errorf("reward.txt holds %q; it must be one number", words.Shorten(string(text), 40))
+	}
+	if reward < 0 || reward > 1 {
+		return 0, fmt.Errorf("the reward is %g; it must be from 0 to 1", reward)
+	}
+	return reward, nil
+}
+
+const notOnHarbor = "this check is not made on Harbor tasks"
+
+// rewardsDiffer says whether runs of the reference solution show a flaky task.
+func rewardsDiffer(runs []Attempt) finding {
+	rewards := table.Each(runs, func(a Attempt) float64 { return a.cell().Score })
+	if slices.Min(rewards) == slices.Max(rewards) {
+		return finding{answer: probe.No}
+	}
+	return finding{probe.Yes, fmt.Sprintf("the reference solution's reward went from %g to %g in %d runs", slices.Min(rewards), slices.Max(rewards), len(runs))}
+}

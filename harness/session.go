@@ -1,0 +1,197 @@
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/internal/store"
+)
+
+// How a command that started came to its end.
+const (
+	finished = "finished"
+	crashed  = "crashed"
+)
+
+// The exit codes by which a command says that it never got to try.
+const (
+	exitTryAgain    = 75 // EX_TEMPFAIL of sysexits.h
+	exitCannotRun   = 126
+	exitNoSuchThing = 127
+)
+
+// An order is one run of an agent or reviewer, which may cost money.
+type order struct {
+	item item
+	// job lacks its image, and is made only when needed.
+	job func() engine.Job
+	// key covers what the command is given, and unlike a job's key leaves out the
+	// limits, so that raising one for the tests' sake buys nothing twice.
+	key   string
+	limit time.Duration
+}
+
+func newOrder(it item, c command, limit time.Duration, job func() engine.Job, given ...any) order {
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %x %d %t %q", it.task.ID, it.image.Name, it.task.Problem, c.digest, limit, job().Network, fmt.Sprintf("%#v", given)))
+	return order{item: it, job: job, key: fmt.Sprintf("%x", key), limit: limit}
+}
+
+// A session is what came of an order.
+type session struct {
+	result  engine.Result
+	receipt store.Receipt
+	// ending is finished, crashed, TimedOut or OutOfMemory, or empty if it never started.
+	ending   string
+	exitCode int
+	time     time.Duration
+	// cost is NaN if none was reported.
+	cost float64
+	// cause and detail are set if it says nothing of the command's skill.
+	cause   Cause
+	detail  string
+	logFile string
+	// stale says that its image has changed since.
+	fromDisk, stale bool
+}
+
+// The lines that enter.sh and command.sh print.
+var (
+	startedLine    = []byte(">>>>> Command Started\n")
+	notStartedLine = regexp.MustCompile(`(?m)^>>>>> Not Started: (.*)$`)
+	endedLine      = regexp.MustCompile(`>>>>> Command Exit Code: (\d+), after (\d+) ms\n`)
+)
+
+func readSession(result engine.Result, limit time.Duration) session {
+	s := session{result: result, cost: readCost(result.Files[costFile]), exitCode: result.ExitCode, time: result.Elapsed}
+	if !bytes.Contains(result.Log, startedLine) {
+		s.cause, s.detail, s.time = NotStarted, whyNotStarted(result), 0
+		return s
+	}
+	// Without this line, the command took down the script that waited for it.
+	timedOut := result.TimedOut
+	if lines := endedLine.FindAllSubmatch(result.Log, -1); lines != nil {
+		last := lines[len(lines)-1]
+		ms, _ := strconv.Atoi(string(last[2]))
+		s.exitCode, _ = strconv.Atoi(string(last[1]))
+		s.time = time.Duration(ms) * time.Millisecond
+		timedOut = s.time >= limit && s.exitCode != 0
+	}
+	switch s.ending = crashed; {
+	case timedOut:
+		s.ending = string(TimedOut)
+	case s.exitCode == 0:
+		s.ending = finished
+	case result.OutOfMemory:
+		s.ending = string(OutOfMemory)
+	case s.exitCode == exitTryAgain:
+		s.cause, s.detail = TryAgain, "the command ended with code 75; the same call runs it again"
+	case s.exitCode == exitCannotRun || s.exitCode == exitNoSuchThing:
+		s.cause, s.detail = NoSuchCommand, fmt.Sprintf("bash ended with code %d; check that the image, Files or Setup provide all that Command calls", s.exitCode)
+	}
+	return s
+}
+
+func whyNotStarted(result engine.Result) string {
+	switch line := notStartedLine.FindSubmatch(result.Log); {
+	case result.OutOfMemory:
+		return "its set-up ran out of memory; raise MemoryMB"
+	case line != nil:
+		return string(line[1])
+	case result.TimedOut:
+		return "the container was not ready in time; put slow work in the image"
+	}
+	return fmt.Sprintf("the container ended with code %d before the command started", result.ExitCode)
+}
+
+// readCost takes the last line, so that a command can keep a running total.
+func readCost(file []byte) float64 {
+	text := strings.TrimSpace(string(file))
+	cost, err := strconv.ParseFloat(strings.TrimSpace(text[strings.LastIndex(text, "\n")+1:]), 64)
+	if err != nil || cost < 0 || math.IsInf(cost, 0) {
+		return math.NaN()
+	}
+	return cost
+}
+
+// worthRepeating reports whether the session never got to try, or lacked memory
+// that it would now have.
+func (s session) worthRepeating(now engine.Limits) bool {
+	lacked := s.ending == string(OutOfMemory) && s.receipt.MemoryBytes < now.MemoryBytes
+	return lacked || s.cause == NotStarted || s.cause == TryAgain
+}
+
+// buy returns an order's session: the one on disk unless again rejects it, or else
+// a new one. It returns false if the budget allows no more.
+func (b *batch) buy(ctx context.Context, o order, funds *budget, again func(session) bool) (session, bool) {
+	var s session
+	if !b.options.Fresh {
+		if s.result, s.fromDisk = b.store.Load(o.key); s.fromDisk {
+			s = readSession(s.result, o.limit)
+			s.fromDisk = true
+		}
+		s.receipt = b.store.LoadReceipt(o.key)
+	}
+	// A session that is to be repeated stands until the budget allows that.
+	start := (!s.fromDisk || s.worthRepeating(o.job().Limits) || again(s)) && funds.allows()
+	if !start && !s.fromDisk {
+		return s, false
+	}
+	image, err := b.prepare(ctx, o.item)
+	if err == nil && start {
+		s, err = b.start(ctx, o, image, s.receipt.Costs, funds)
+	}
+	s.stale = err == nil && s.receipt.Image != image
+	if len(s.result.Log) > 0 {
+		s.logFile = b.store.LogPath(s.result.Log)
+	}
+	if err != nil && !s.fromDisk {
+		s.cause, s.detail, s.ending, s.cost = EngineFailed, err.Error(), "", readCost(s.result.Files[costFile])
+	}
+	b.note(Attempt{Cause: s.cause, Detail: s.detail, LogFile: s.logFile})
+	return s, true
+}
+
+func (b *batch) start(ctx context.Context, o order, image string, earlier []*float64, funds *budget) (session, error) {
+	job := o.job()
+	job.Image, job.Owner = image, b.owner.ID
+	// Written first, so that a run that is killed still counts as spending.
+	receipt := store.Receipt{Costs: append(earlier, nil), Image: image, MemoryBytes: job.Limits.MemoryBytes}
+	b.store.Forget(o.key)
+	if err := b.store.SaveReceipt(o.key, receipt); err != nil {
+		b.abort(err)
+		return session{}, err
+	}
+	result, failure := b.engine.Run(ctx, job)
+	s := readSession(result, o.limit)
+	if s.cause == NotStarted {
+		receipt.Costs = earlier
+	} else if funds.charge(s.cost); !math.IsNaN(s.cost) {
+		receipt.Costs[len(earlier)] = new(s.cost)
+	}
+	s.receipt = receipt
+	err := b.store.SaveLog(result.Log)
+	if failure == nil {
+		err = b.store.Save(o.key, result)
+	}
+	if err = cmp.Or(err, b.store.SaveReceipt(o.key, receipt)); err != nil {
+		b.abort(err)
+	}
+	return s, failure
+}
+
+// seeLog points to the log after an error's detail.
+func (s session) seeLog() string {
+	if s.logFile == "" {
+		return s.detail
+	}
+	return s.detail + "; see " + s.logFile
+}

@@ -1,0 +1,54 @@
+package agreement
+
+import (
+	"fmt"
+
+	"github.com/assay-kernel/assay/stdlib/internal/need"
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// The columns of a table of reviews that a program made.
+const (
+	AutomatedColumn = "automated_reviewer" // the program's name
+	ErrorColumn     = "error"              // filled where it gave no verdict, which is no rejection
+)
+
+// readAutomated notes which program made a table, and returns each row's error.
+func (r *Reviews) readAutomated(t *table.Table) (failures []string, err error) {
+	column, _ := t.Lookup(AutomatedColumn)
+	names := column.Levels()
+	if len(names) == 0 {
+		return make([]string, t.Len()), nil
+	}
+	for row := range t.Len() {
+		if column.Text(row) != names[0] {
+			return nil, fmt.Errorf("row %d is not by the automated reviewer %q, as others are; give one reviewer's rows at a time", row+1, names[0])
+		}
+	}
+	r.Automated = names[0]
+	return need.Texts(t, ErrorColumn), nil
+}
+
+// Reviewer says whose the verdicts are, as it would stand within a sentence.
+func (r Reviews) Reviewer() string {
+	if r.Automated == "" {
+		return "maintainers"
+	}
+	return fmt.Sprintf("the automated reviewer %q", r.Automated)
+}
+
+// reword keeps a program's verdicts from being taken for maintainers'.
+func (r Reviews) reword(made *report.Report) {
+	if r.Automated == "" {
+		return
+	}
+	made.Figures[0].Label, made.Figures[1].Label = "Tests' score minus the reviewer's", "The same, the reviewer's over the human baseline"
+	made.Data = "verdicts of " + r.Reviewer()
+	made.Warnings = append(made.Warnings, "These verdicts are a program's, and people may decide otherwise. Check it against some of their decisions with Agreement.")
+	if r.leftOut > 0 {
+		made.Warnings = append(made.Warnings, fmt.Sprintf("%s had an error or %s not run, and %s left out. The figures are of the rest, which may be unlike the whole.",
+			words.Count(r.leftOut, "review"), words.Agree(r.leftOut, "was", "were"), words.Agree(r.leftOut, "is", "are")))
+	}
+}
