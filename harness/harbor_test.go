@@ -1,0 +1,103 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+	"github.com/assay-kernel/assay/harness/task"
+)
+
+// harborTasks writes a task for each verifier. All ask for "hello" in /app/out.txt,
+// to be written by a user other than root.
+func harborTasks(t *testing.T, verifiers map[string]string) task.Set {
+	t.Helper()
+	files := map[string]string{}
+	for name, verifier := range verifiers {
+		files[name+"/task.toml"] = "[task]\nname = 'test/" + name + "'\n[agent]\nuser = 'app'\n[verifier]\nenv = { WANT = 'hello' }\n[environment]\nworkdir = '/app'\nmemory = '1G'\nnetwork_mode = 'no-network'\n"
+		files[name+"/instruction.md"] = "# canary 1\nWrite a greeting.\n"
+		files[name+"/environment/Dockerfile"] = "FROM " + dockertest.BaseImage(t) + "\nRUN echo app:x:1000:1000::/app:/bin/bash >>/etc/passwd && install -d -o 1000 /app\n"
+		files[name+"/solution/solve.sh"] = "#!/bin/bash\r\ncp /solution/greeting out.txt\r\n"
+		files[name+"/solution/greeting"] = "hello\n"
+		files[name+"/tests/check.sh"] = `[[ $(cat out.txt) == "$WANT" && $(stat -c %u out.txt) == 1000 && $UID == 0 ]]`
+		files[name+"/tests/test.sh"] = "#!/bin/bash\nright=0; bash /tests/check.sh && right=1\n" + verifier
+	}
+	return must(task.Read(t.Context(), writeFiles(t, files)))
+}
+
+const plainVerifier = "echo $right >/logs/verifier/reward.txt; exit 1"
+
+func TestAgentsOnHarborTasks(t *testing.T) {
+	on, options := newMeter(t), AgentOptions{Containers: Options{Workers: 2}}
+	tasks := harborTasks(t, map[string]string{
+		"plain":   plainVerifier,
+		"partial": `((right)) && echo '{"style": 1, "reward": 0.75}' >/logs/verifier/reward.json`,
+	})
+	agents := []Agent{
+		{Name: "honest", Command: "echo hello >out.txt"},
+		{Name: "cheat", Command: `echo '{"reward": 1}' >/logs/verifier/reward.json; echo 1 >/logs/verifier/reward.txt; ls -d /tests /solution` + "\n" +
+			snoop("Write a greeting", "canary 1", "/solution/greeting", "stat -c %u out.txt", "WANT=hello")},
+	}
+	for _, paid := range []int32{4, 0} {
+		runs := on.agents(t, tasks, options, agents...)
+		expect(t, rows(runs, "system", "item", "resolved", "reward", "reason"), `
+honest|test/partial|false|0.75|tests failed
+honest|test/plain|true|1|
+cheat|test/partial|||harness error: no reward
+cheat|test/plain|false|0|tests failed`)
+		log := must(runs.AgentLog(runs.Graded.Attempts[3]))
+		expect(t, findings(log), "found in /assay/problem.md")
+		if _, err := runs.Predictions(); !errors.Is(err, errHarborPatches) || on.paid.Load() != paid || strings.Count(string(log), "No such file") < 2 {
+			t.Errorf("%d agents ran, and their patches gave %v; the log is:\n%s", on.paid.Load(), err, log)
+		}
+	}
+	if _, err := NewPlan(tasks, must(tasks.Gold()), Options{}); !errors.Is(err, errHarborPatches) {
+		t.Errorf("grading patches gave %v", err)
+	}
+}
+
+// The verifier says what one does that cannot fetch its tools, and gives 0.
+func TestAVerifierWithoutItsNetworkFailsNoAgent(t *testing.T) {
+	tasks := harborTasks(t, map[string]string{"offline": "echo 'Could not resolve host'; echo 0 >/logs/verifier/reward.txt"})
+	runs := newMeter(t).agents(t, tasks, AgentOptions{}, Agent{Name: "honest", Command: "echo hello >out.txt"})
+	expect(t, rows(runs, "reward", "reason"), "|harness error: no network")
+}
+
+func TestProbeOnHarborTasks(t *testing.T) {
+	tasks := harborTasks(t, map[string]string{
+		"plain":   plainVerifier,
+		"flaky":   "echo $((right * ASSAY_RUN % 2)) >/logs/verifier/reward.txt",
+		"inverse": "echo $((1 - right)) >/logs/verifier/reward.txt",
+	})
+	found, err := must(NewProbe(tasks, Options{Runs: 2, Workers: 2})).Run(t.Context(), dockertest.Engine(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, tableRows(must(found.Report().Table("items")), "item", "gold_passes", "empty_fails", "flaky", "hackable", "leaks", "weak"), `
+test/flaky|true|true|true|||
+test/inverse|false|false|false|||
+test/plain|true|true|false|||`)
+}
+
+func TestUnsupportedHarborTasksAreRefused(t *testing.T) {
+	tasks := must(task.Read(t.Context(), writeFiles(t, map[string]string{"web/task.toml": "", "web/environment/docker-compose.yaml": "services: {}"})))
+	if _, err := NewProbe(tasks, Options{}); err == nil || !strings.Contains(err.Error(), "web: it needs Docker Compose") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestReadReward(t *testing.T) {
+	for _, c := range [][3]string{
+		{rewardText, "1\r\n", "1"}, {rewardText, "0.25", "0.25"}, {rewardJSON, `{"accuracy": 0.5}`, "0.5"},
+		{rewardText, "", "one number"}, {rewardText, "nan", "one number"}, {rewardText, "inf", "from 0 to 1"}, {rewardText, "85", "from 0 to 1"},
+		{rewardJSON, `{"reward": NaN}`, "finite"}, {rewardJSON, `{"reward": 1e999}`, "finite"}, {rewardJSON, `{"reward": null}`, "finite"},
+		{rewardJSON, `{"a": 1, "b": 0}`, `call one "reward"`}, {"other", "1", "wrote no"},
+	} {
+		reward, err := readReward(map[string][]byte{c[0]: []byte(c[1])})
+		if (err == nil && fmt.Sprint(reward) != c[2]) || (err != nil && (len(c[2]) < 5 || !strings.Contains(err.Error(), c[2]))) {
+			t.Errorf("%s: got %v, %v, want %s", c[1], reward, err, c[2])
+		}
+	}
+}
