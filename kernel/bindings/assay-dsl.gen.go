@@ -9,6 +9,9 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/dsl"] = func() map[string]any {
 		return map[string]any{
+			"Agent":                (*dsl.Agent)(nil),
+			"AgentOptions":         (*dsl.AgentOptions)(nil),
+			"AgentRuns":            (*dsl.AgentRuns)(nil),
 			"AgreementOptions":     (*dsl.AgreementOptions)(nil),
 			"AgreementResult":      (*dsl.AgreementResult)(nil),
 			"AnomaliesOptions":     (*dsl.AnomaliesOptions)(nil),
@@ -43,6 +46,9 @@ func init() {
 			"ReliabilityResult":    (*dsl.ReliabilityResult)(nil),
 			"Responses":            (*dsl.Responses)(nil),
 			"Result":               (*dsl.Result)(nil),
+			"ReviewOptions":        (*dsl.ReviewOptions)(nil),
+			"Reviewed":             (*dsl.Reviewed)(nil),
+			"Reviewer":             (*dsl.Reviewer)(nil),
 			"Reviews":              (*dsl.Reviews)(nil),
 			"Row":                  (*dsl.Row)(nil),
 			"SaturationResult":     (*dsl.SaturationResult)(nil),

@@ -9,12 +9,15 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/harness/task"] = func() map[string]any {
 		return map[string]any{
-			"ParseJSON":       harness_task.ParseJSON,
-			"Prediction":      (*harness_task.Prediction)(nil),
-			"Read":            harness_task.Read,
-			"ReadPredictions": harness_task.ReadPredictions,
-			"Set":             (*harness_task.Set)(nil),
-			"Task":            (*harness_task.Task)(nil),
+			"Harbor":           (*harness_task.Harbor)(nil),
+			"ParseJSON":        harness_task.ParseJSON,
+			"Phase":            (*harness_task.Phase)(nil),
+			"Prediction":       (*harness_task.Prediction)(nil),
+			"Read":             harness_task.Read,
+			"ReadPredictions":  harness_task.ReadPredictions,
+			"Set":              (*harness_task.Set)(nil),
+			"Task":             (*harness_task.Task)(nil),
+			"WritePredictions": harness_task.WritePredictions,
 		}
 	}
 }
