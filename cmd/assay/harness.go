@@ -26,10 +26,10 @@ func harnessCommand() *cobra.Command {
 		Short: "Grade patches in containers, and test the grader",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return usagef("name what to do: eval, regrade, probe, agent or review")
+			return usagef("name what to do: eval, regrade, probe, mine, agent or review")
 		},
 	}
-	command.AddCommand(evalCommand(), regradeCommand(), probeCommand(), agentCommand(), reviewCommand())
+	command.AddCommand(evalCommand(), regradeCommand(), probeCommand(), mineCommand(), agentCommand(), reviewCommand())
 	command.SetGlobalNormalizationFunc(ownSpelling)
 	return command
 }
@@ -168,31 +168,40 @@ func hasExtension(path string, extensions []string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
 
-// run does the work until it is interrupted, and prints and saves its result.
-func (c *harnessCall) run(command *cobra.Command, work func(*dsl.Env, *dsl.TaskSet) any) error {
+// untilInterrupted does work that resumes. The work prints its result with show.
+func untilInterrupted(command *cobra.Command, work func(verbs *dsl.Env, show func(result any))) error {
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second interrupt does not wait for the containers to be removed.
 	context.AfterFunc(ctx, stop)
 	ctx, erase := progressbar.OnTerminal(ctx, os.Stderr)
 	defer erase()
-	verbs := dsl.NewEnv(func() context.Context { return ctx })
-	var result any
 	err := dsl.Try(func() {
+		work(dsl.NewEnv(func() context.Context { return ctx }), func(result any) {
+			erase()
+			fmt.Fprintln(command.OutOrStdout(), result)
+		})
+	})
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted; what was finished is kept, and the same command resumes")
+	}
+	return err
+}
+
+// run does the work on the tasks, and prints and saves its result.
+func (c *harnessCall) run(command *cobra.Command, work func(*dsl.Env, *dsl.TaskSet) any) error {
+	var result any
+	err := untilInterrupted(command, func(verbs *dsl.Env, show func(any)) {
 		tasks := verbs.Tasks(c.tasks, c.load)
 		if len(c.items) > 0 {
 			tasks = tasks.Only(c.items)
 		}
 		result = work(verbs, tasks)
-		erase()
-		fmt.Fprintln(command.OutOrStdout(), result)
+		show(result)
 		for _, saved := range c.save(verbs, result) {
 			command.PrintErrln(saved)
 		}
 	})
-	if err != nil && ctx.Err() != nil {
-		return errors.New("interrupted; what was finished is kept, and the same command resumes")
-	}
 	return cmp.Or(err, failures(result))
 }
 
@@ -205,6 +214,8 @@ func failures(result any) error {
 		errored = result.Figure("errors")
 	case *dsl.AgentRuns:
 		errored = result.Figure("errors")
+	case *dsl.Mined:
+		errored, noun = result.Figure("errors"), "commit"
 	case *dsl.Reviewed:
 		errored, noun, kind = result.Figure("errors"), "review", "an error"
 	}
