@@ -36,6 +36,8 @@ func init() {
 			"IRTOptions":           (*dsl.IRTOptions)(nil),
 			"LoadOptions":          (*dsl.LoadOptions)(nil),
 			"MergeGapResult":       (*dsl.MergeGapResult)(nil),
+			"MineOptions":          (*dsl.MineOptions)(nil),
+			"Mined":                (*dsl.Mined)(nil),
 			"NewEnv":               dsl.NewEnv,
 			"Patch":                (*dsl.Patch)(nil),
 			"PowerOptions":         (*dsl.PowerOptions)(nil),
