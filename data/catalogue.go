@@ -24,6 +24,9 @@ type entry struct {
 	tasks               string   // the group with rows for the harness, if they are a download
 	load                func(context.Context) (*responses.Responses, error)
 	table               func(context.Context) (*table.Table, error)
+
+	companions      companions // the card's further inputs, if it has any
+	companionGroups []string   // of the pinned files that those need
 }
 
 // Names lists the entries that hold responses. [List] has the tables too.
@@ -108,7 +111,7 @@ func Pull(ctx context.Context, name string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths, err := fetchAll(ctx, pins(e.groups...))
+	paths, err := fetchAll(ctx, pins(slices.Concat(e.groups, e.companionGroups)...))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -7,6 +7,7 @@ import (
 )
 
 const (
+	sampleCredit   = "Simulated by assay's generator (MIT). Every name is invented."
 	boardCredit    = "Leaderboard entries by the SWE-bench team (CC BY-NC 4.0), as copied by auto-bench-audit (no licence stated)."
 	itemsCredit    = "Items by the SWE-bench team (MIT), with difficulty from OpenAI's annotators."
 	fitCredit      = `Fitted with py-irt by the authors of "Agent psychometrics" (MIT).`
@@ -14,6 +15,7 @@ const (
 )
 
 const (
+	inventedWork = "None: its tasks and systems are invented"
 	issueWork    = "Resolving issues in Python repositories"
 	terminalWork = "Tasks in a terminal, each with its own verifier"
 	deepSWEWork  = "Changes to repositories, all under one agent"
@@ -23,26 +25,34 @@ const (
 var catalogue = []entry{
 	{
 		name: sample.Name, about: "A simulated benchmark with planted flaws; works offline",
-		work:   "None: its tasks and systems are invented",
-		credit: "Simulated by assay's generator (MIT).", load: sample.Load,
+		work:   inventedWork,
+		credit: sampleCredit, load: sample.Load, companions: sampleCompanions,
+	},
+	{
+		name: sample.SecondName, about: "A second simulated benchmark, of 150 items, run by the sample's systems",
+		work:   inventedWork,
+		credit: sampleCredit, load: sample.Second,
 	},
 	{
 		name: "swe-bench-verified", about: "134 leaderboard submissions on 500 items, to December 2025",
 		work:   issueWork,
 		credit: `Runs by their submitters, collected from SWE-bench/experiments by the authors of "Agent psychometrics" (MIT). ` + boardCredit + " " + itemsCredit,
 		groups: []string{"verified-results", "verified-board", "verified-items"}, load: loadVerified, tasks: "verified-items",
+		companions: verifiedCompanions, companionGroups: []string{"utboost"},
 	},
 	{
 		name: "swe-bench-bash-only", about: "39 mini-SWE-agent runs on Verified's 500 items, with cost, to February 2026",
 		work:   issueWork,
 		credit: "Runs by the SWE-bench team. " + boardCredit + " " + itemsCredit,
 		groups: []string{"verified-board", "verified-items"}, load: loadBashOnly, tasks: "verified-items",
+		companions: verifiedCompanions, companionGroups: []string{"utboost"},
 	},
 	{
 		name: "swe-bench-openhands", about: "43 OpenHands Index systems on Verified's 500 items, with cost, to June 2026",
 		work:   issueWork,
 		credit: "Runs by OpenHands (MIT). " + itemsCredit,
 		groups: []string{"openhands", "verified-items"}, load: loadOpenHands, tasks: "verified-items",
+		companions: verifiedCompanions, companionGroups: []string{"utboost"},
 	},
 	{
 		name: "swe-bench-pro", about: "14 systems on 730 public items, not all of which each ran",
@@ -89,6 +99,16 @@ var catalogue = []entry{
 		work:   "Writing short Python functions from their descriptions",
 		credit: "Results from EvalPlus, collected by the Eval-Arena authors (no licence stated).",
 		groups: []string{"humaneval-plus"}, load: loadHumanEvalPlus,
+	},
+	{
+		name: sample.AuditName, about: "A simulated review of 100 of the sample's items, drawn at random",
+		work:   inventedWork,
+		credit: sampleCredit, table: sample.Audit,
+	},
+	{
+		name: sample.ReviewsName, about: "Simulated maintainers' decisions on 400 of the sample's patches and 150 human ones",
+		work:   inventedWork,
+		credit: sampleCredit, table: sample.Reviews,
 	},
 	{
 		name: "swe-bench-annotations", about: "Developers' ratings of 1,699 SWE-bench items, from which Verified was chosen",

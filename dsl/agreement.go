@@ -23,6 +23,7 @@ func (e *Env) MergeGap(reviews any) *MergeGapResult {
 		counts = reviews
 	case *Table:
 		counts = must(agreement.ReadReviews(reviews.Raw()))
+		counts.Source = reviews.data
 	default:
 		raise(fmt.Errorf("cannot read reviews from a %T; give a table or Reviews", reviews))
 	}
@@ -101,6 +102,9 @@ type AgreementResult struct {
 	*Result
 	raw agreement.Result
 }
+
+// Raw returns the library's value, for use with the stdlib packages.
+func (r *AgreementResult) Raw() agreement.Result { return r.raw }
 
 // Strength returns the agreement in one number, 1 being perfect and 0 chance: the
 // corrected correlation, Krippendorff's alpha, or recall + specificity - 1.

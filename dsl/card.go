@@ -1,20 +1,44 @@
 package dsl
 
-import "github.com/assay-kernel/assay/stdlib/card"
+import (
+	"github.com/assay-kernel/assay/data"
+	"github.com/assay-kernel/assay/stdlib/card"
+)
 
 // CardOptions tune [Env.Card].
 type CardOptions = card.Options
 
+// Thresholds change the numbers in a card's rules, by name.
+//
+//	Card(m, CardOptions{Thresholds: Thresholds{"saturation.warn": 0.85}})
+type Thresholds = card.Thresholds
+
 // CardSection is one section of a card. It shows itself in full.
 type CardSection = card.Section
 
-// Card sums up what a benchmark's scores can and cannot support.
+// Card sums up what a benchmark's scores can and cannot support. An audit,
+// reviews, a second benchmark or probes that the catalogue holds for the data are
+// used unless the options give others.
 //
 //	c := Card(m)
 //	c.Section("items")
 //	Save(c, "card.html")
 func (e *Env) Card(m *Responses, options ...CardOptions) *ValidityCard {
-	return &ValidityCard{raw: must(card.Make(e.context(), m.Raw(), optional(options)))}
+	given := optional(options)
+	if given.Probes != nil {
+		given.Probes = given.Probes.Raw() // which raises here if they were never run
+	}
+	return &ValidityCard{raw: must(card.Make(e.context(), m.Raw(), must(data.WithCompanions(e.context(), m.Raw(), given))))}
+}
+
+// LoadProbes reads the saved results of [Env.Probe], or those recorded for the
+// sample. It needs no Docker.
+//
+//	LoadProbes("sample")
+//	Card(m, CardOptions{Probes: LoadProbes("probes.json")})
+func (e *Env) LoadProbes(source string) *Probes {
+	raw := must(data.OpenProbes(e.context(), source))
+	return &Probes{Result: newResult(raw), raw: raw}
 }
 
 // ValidityCard is the result of [Env.Card]. It shows its summary.
@@ -27,6 +51,11 @@ func (c *ValidityCard) Raw() *card.Card { return c.raw }
 
 // Section returns a section by its id, such as "precision".
 func (c *ValidityCard) Section(id string) CardSection { return must(c.raw.Section(id)) }
+
+// Thresholds lists the numbers in the rules: name, value, default and meaning.
+func (c *ValidityCard) Thresholds() *Table {
+	return newTable(c.raw.Options.Thresholds.Table(), c.raw.Data)
+}
 
 // String shows the summary as text.
 func (c *ValidityCard) String() string { return c.raw.Text() }

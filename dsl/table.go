@@ -35,6 +35,9 @@ type Table struct {
 //	models := LoadTable("models.csv")
 func (e *Env) LoadTable(source string, options ...LoadOptions) *Table {
 	name, _, _ := strings.Cut(filepath.Base(source), "?") // a URL's query may be a secret
+	if data.Simulated(source) {
+		name += " (simulated)"
+	}
 	return newTable(must(data.OpenTable(e.context(), source, optional(options))), name)
 }
 

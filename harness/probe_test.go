@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay-kernel/assay/data/sample"
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/stdlib/probe"
@@ -39,6 +40,11 @@ func TestProbeFindsEachPlantedFlawAndNoOther(t *testing.T) {
 	for _, got := range found.Items {
 		if want := cmp.Or(flawed[got.ID], "yes, yes, no, yes, no, no"); answers(got) != want || !strings.HasPrefix(got.Image, "sha256:") {
 			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+	for at, recorded := range must(sample.Probes()).Items {
+		if fresh := found.Items[at]; recorded.ID != fresh.ID || answers(recorded) != answers(fresh) {
+			t.Errorf("the recording has %+v, and this run %+v; record the sample's probes again", recorded, fresh)
 		}
 	}
 	if got := fmt.Sprint(len(found.Items), found.Broken().ItemIDs(), len(found.Flawed()), found.Items[2].Flips); got != "12 [acme__checker-101 acme__checker-102] 5 [{tests/test_fetcher.py::test_service_answers 1 2}]" {

@@ -66,5 +66,8 @@ func makeCard(ctx context.Context, source string, load formats.Options, options 
 	if err != nil {
 		return nil, err
 	}
+	if options, err = data.WithCompanions(ctx, m, options); err != nil {
+		return nil, err
+	}
 	return card.Make(ctx, m, options)
 }

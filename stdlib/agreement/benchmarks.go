@@ -99,6 +99,15 @@ func Between(first, second *responses.Responses, by string) (*Benchmarks, error)
 	return b, nil
 }
 
+// Involves reports whether one of the two benchmarks has just the items of m,
+// and some of its systems.
+func (b *Benchmarks) Involves(m *responses.Responses) bool {
+	return slices.ContainsFunc(b.sides[:], func(side *responses.Responses) bool {
+		return side.NumItems() == m.NumItems() && len(need.Absent(side.ItemIDs(), m.ItemIDs())) == 0 &&
+			len(need.Absent(side.SystemIDs(), m.SystemIDs())) < side.NumSystems()
+	})
+}
+
 // Strength is the rank correlation, corrected if it can be.
 func (b *Benchmarks) Strength() stats.Value {
 	if b.Corrected.Known() {

@@ -29,6 +29,9 @@ type Reviews struct {
 	HumanPatches, HumanMerged int
 	Reasons                   map[string]int // for rejecting patches that passed
 
+	Source string // names the reviews in the report
+
+	items []string // that the systems' patches are for, if known
 	// byItem holds each patch's outcome, where several patches share an item.
 	byItem []decision
 }
@@ -82,6 +85,8 @@ func ReadReviews(t *table.Table) (r Reviews, err error) {
 		}
 		if first, seen := numbers[id]; seen && id != "" {
 			d.item = first
+		} else if id != "" {
+			r.items = append(r.items, id)
 		}
 		numbers[id], r.byItem = d.item, append(r.byItem, d)
 		r.Patches, r.Passed = r.Patches+1, r.Passed+int(d.passed)
@@ -89,6 +94,9 @@ func ReadReviews(t *table.Table) (r Reviews, err error) {
 	}
 	return r, nil
 }
+
+// ItemIDs returns the items that the systems' patches are for, if a table named them.
+func (r Reviews) ItemIDs() []string { return slices.Clone(r.items) }
 
 // Reason is one ground for rejecting patches that passed.
 type Reason struct {

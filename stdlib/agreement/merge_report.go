@@ -1,6 +1,7 @@
 package agreement
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -33,7 +34,7 @@ func (g *MergeGap) Report() *report.Report {
 			show.Row{Name: "Pass the tests", Value: g.Score}, show.Row{Name: merges, Value: g.Accepted, Marked: true}, show.Row{Name: baseline, Value: g.Baseline})},
 		Method: "Tango's interval for the gap, and Clopper-Pearson's for shares, at an effective size where several patches are for one item. The scaled gap's interval includes the baseline's error. " +
 			"All hold for reviewers like these.",
-		Data: "maintainers' reviews",
+		Data: cmp.Or(counts.Source, "maintainers' reviews"),
 	}
 	if len(g.Reasons) > 0 {
 		r.Tables = []report.Table{{Name: "reasons", Title: "Why passing patches were rejected", Rows: show.Table([]table.Column{

@@ -3,15 +3,19 @@
 package card
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/assay-kernel/assay/stdlib/agreement"
 	"github.com/assay-kernel/assay/stdlib/compare"
 	"github.com/assay-kernel/assay/stdlib/contamination"
 	"github.com/assay-kernel/assay/stdlib/defects"
 	"github.com/assay-kernel/assay/stdlib/describe"
-	"github.com/assay-kernel/assay/stdlib/dimensions"
+	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/irt"
 	"github.com/assay-kernel/assay/stdlib/probe"
 	"github.com/assay-kernel/assay/stdlib/progress"
@@ -38,6 +42,10 @@ type Options struct {
 	AsOf string
 	// Contamination chooses the exposed items, if not by the systems' cutoffs.
 	Contamination contamination.Options
+	// Thresholds change the numbers in the rules.
+	Thresholds Thresholds
+	// Only names the sections to compute, if not all. Their figures are the same.
+	Only []string
 
 	// What the responses cannot tell. Without these, their sections are not assessed.
 	Defects   defects.Source
@@ -62,9 +70,9 @@ type Section struct {
 	Title    string `json:"title"`
 	Question string `json:"question"`
 	Status   Status `json:"status"`
-	Verdict  string `json:"verdict"`          // why it has that status; if not assessed, what would settle it
-	Rule     string `json:"rule"`             // that gave the status
-	Advice   string `json:"advice,omitempty"` // what to do about a warning or a failure
+	Verdict  string `json:"verdict"` // why it has that status
+	Rule     string `json:"rule"`    // that gave the status
+	Advice   string `json:"advice"`  // what to do; if not assessed, what would settle it
 	// Can and Cannot complete "These results can ..." and "They cannot ...".
 	Can     []string         `json:"can,omitempty"`
 	Cannot  []string         `json:"cannot,omitempty"`
@@ -79,46 +87,48 @@ type evidence struct {
 	counts  *report.Report // of the summary
 	board   func() (*compare.Leaderboard, error)
 	fit     func() (*irt.Result, error)
-	traits  func() (*dimensions.Result, error)
 }
 
+func (e *evidence) limit(name string) float64 { return e.options.Thresholds.value(name) }
+
 // Make computes the card. A section that cannot be computed says why and does
-// not stop the others, so the only error is the context's.
+// not stop the others, so an error is the options' or the context's.
 func Make(ctx context.Context, m *responses.Responses, options Options) (*Card, error) {
+	asked, err := chosen(options.Only)
+	if err = cmp.Or(err, options.check()); err != nil {
+		return nil, err
+	}
 	quiet := progress.With(ctx, nil)
 	e := &evidence{
 		m: m, options: options, summary: describe.Summarise(m),
 		board: sync.OnceValues(func() (*compare.Leaderboard, error) { return compare.Rank(quiet, m) }),
 		fit:   sync.OnceValues(func() (*irt.Result, error) { return irt.Fit(quiet, m, irt.Options{}) }),
 	}
-	e.traits = sync.OnceValues(func() (*dimensions.Result, error) {
-		fit, err := e.fit()
-		if err != nil {
-			return nil, err
-		}
-		return dimensions.Test(quiet, m, dimensions.Options{Fit: fit, Seed: options.Seed})
-	})
 	e.counts = e.summary.Report()
-	c := &Card{Data: m.Label(), Headline: e.counts.Finding, Provenance: m.Provenance(), Options: options}
+	c := &Card{Data: m.Label(), Headline: e.counts.Finding, Provenance: m.Provenance(), Options: options, Sections: make([]Section, len(asked))}
 
 	const label = "Making the card"
-	defer progress.Report(ctx, label, len(topics), len(topics))
-	for done, t := range topics {
-		progress.Report(ctx, label, done, len(topics))
-		section := t.Section
-		section.Status, section.Reports = Pass, []*report.Report{}
-		if err := t.assess(quiet, e, &section); err != nil {
-			section.Status, section.Verdict = NotAssessed, words.Sentence(err.Error())
+	progress.Report(ctx, label, 0, len(asked))
+	defer progress.Report(ctx, label, len(asked), len(asked))
+	var done atomic.Int64
+	err = latent.Parallel(ctx, len(asked), func(at int) error {
+		c.Sections[at] = asked[at].section(quiet, e)
+		if finished := int(done.Add(1)); finished < len(asked) {
+			progress.Report(ctx, label, finished, len(asked))
 		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if section.Status == Pass || section.Status == NotAssessed {
-			section.Advice = ""
-		}
-		c.Sections = append(c.Sections, section)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return c, nil
+}
+
+func (o Options) check() error {
+	if _, err := time.Parse(time.DateOnly, o.AsOf); err != nil && o.AsOf != "" {
+		return fmt.Errorf("AsOf is %q; write a date as 2026-10-01", o.AsOf)
+	}
+	return o.Thresholds.Check()
 }
 
 // Section returns the section with the given id, such as "precision".
@@ -131,14 +141,4 @@ func (c *Card) Section(id string) (Section, error) {
 		ids = append(ids, section.ID)
 	}
 	return Section{}, words.NotFound("section", id, ids)
-}
-
-func grade(warn, fail bool) Status {
-	switch {
-	case fail:
-		return Fail
-	case warn:
-		return Warn
-	}
-	return Pass
 }

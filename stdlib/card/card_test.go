@@ -25,6 +25,13 @@ func made(t *testing.T, m *responses.Responses) *card.Card {
 	return c
 }
 
+// assessed computes one section alone.
+func assessed(t *testing.T, m *responses.Responses, id string, options card.Options) card.Section {
+	t.Helper()
+	options.Only = []string{id}
+	return fixture.Must(card.Make(t.Context(), m, options)).Sections[0]
+}
+
 func simulated(t *testing.T, options simulate.Options) *responses.Responses {
 	t.Helper()
 	benchmark, err := simulate.New(options)
@@ -78,9 +85,8 @@ func TestEachRule(t *testing.T) {
 		{"dimensionality", card.Pass, simulated(t, simulate.Options{Systems: 100, Items: 120})},
 		{"dimensionality", card.Fail, simulated(t, simulate.Options{Systems: 100, Items: 120, Traits: 2, Correlation: 0.3})},
 	} {
-		section, err := made(t, c.m).Section(c.section)
-		if err != nil || section.Status != c.want {
-			t.Errorf("%s is %s (%v), want %s: %s", c.section, section.Status, err, c.want, section.Verdict)
+		if section := assessed(t, c.m, c.section, card.Options{}); section.Status != c.want {
+			t.Errorf("%s is %s, want %s: %s", c.section, section.Status, c.want, section.Verdict)
 		}
 	}
 }
@@ -88,7 +94,7 @@ func TestEachRule(t *testing.T) {
 // By hand, alpha is 6/5 x (1 - (4/3)/4), which is the bar exactly.
 func TestAClaimOfReliabilityFollowsItsInterval(t *testing.T) {
 	section := fixture.Must(made(t, fixture.CSV(t, "system,u,v,w,x,y,z\na,1,1,1,1,1,0\nb,1,0,1,0,1,0\nc,0,0,1,0,0,0\n")).Section("precision"))
-	if section.Status != card.Warn || len(section.Can) != 0 || !strings.Contains(fmt.Sprint(section.Cannot), "Settle whether they rank the field as a whole reliably: reliability is 0.80 (") {
+	if section.Status != card.Warn || len(section.Can) != 0 || !strings.Contains(fmt.Sprint(section.Cannot), "Vouch for the order of the whole field: anywhere from") {
 		t.Errorf("%s: can %q, cannot %q", section.Status, section.Can, section.Cannot)
 	}
 	if section = fixture.Must(made(t, ladder(t, "", "", 70, 50, 30, 20, 10, 5)).Section("precision")); len(section.Can) != 2 {

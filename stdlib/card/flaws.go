@@ -3,92 +3,115 @@ package card
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/contamination"
 	"github.com/assay-kernel/assay/stdlib/defects"
-	"github.com/assay-kernel/assay/stdlib/internal/show"
-	"github.com/assay-kernel/assay/stdlib/stats"
+	"github.com/assay-kernel/assay/stdlib/internal/need"
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 // The sections about what is wrong with the items: leaks and defects.
 
-const surelyLeaked = 0.01
-
 var contaminationTopic = topic{
-	Section{
-		ID: "contamination", Title: "Contamination", Question: "Do systems do better on what they could have seen?",
-		Rule:   "Warn if a system does better on items from before its training cutoff, at 5% after correction. Fail at 1%.",
-		Advice: "Score each flagged system only on items from after its cutoff.",
-	},
-	assessContamination,
+	id: "contamination", title: "Contamination", question: "Do systems do better on what they could have seen?",
+	rule: "Warn if a system does better on items that it could have seen than their difficulty explains, " +
+		"at the {contamination.warn} level after correction. Fail at {contamination.fail}.",
+	keep: "Keep adding fresh items: this test misses a small leak, and one that helps on every item.",
+	mend: "Score each flagged system only on items that it cannot have seen.",
+	settle: "Give each item's date and each system's training cutoff, as the columns item.date and system.cutoff. " +
+		"Some items must be newer than the cutoffs.",
+	assess: assessContamination,
 }
 
 func assessContamination(ctx context.Context, e *evidence, s *Section) error {
+	if _, dated := need.Filled(e.m.ItemTable(), "date"); !dated && e.options.Contamination.Public == "" {
+		return errors.New("the items have no dates (item.date), so it is unknown which a system could have seen")
+	}
 	result, err := contamination.Test(ctx, e.m, e.options.Contamination)
 	if err != nil {
 		return err
 	}
 	if result.Untestable != "" {
-		return errors.New("it cannot be tested: " + result.Untestable)
+		return errors.New("leaks cannot be tested for: " + result.Untestable)
 	}
 	s.Reports = append(s.Reports, result.Report())
 
-	flagged, tested := result.Flagged(stats.Alpha), words.Count(len(result.Systems), "system")
-	s.Status = grade(len(flagged) > 0, len(result.Flagged(surelyLeaked)) > 0)
-	if len(flagged) == 0 {
-		s.Verdict = fmt.Sprintf("Of the %s that could be tested, none is shown to do better on items it could have seen.", tested)
+	warn, fail := e.limit("contamination.warn"), e.limit("contamination.fail")
+	flagged := result.Flagged(max(warn, fail))
+	s.grade(len(flagged) > 0, len(result.Flagged(fail)) > 0)
+	s.say("%s of the %s could be tested", words.Int(len(result.Systems)), words.Count(e.m.NumSystems(), "system"))
+	if n := len(flagged); n > 0 {
+		s.say("%s %s better on items that %s could have seen than their difficulty explains", words.Int(n), words.Agree(n, "does", "do"), words.Agree(n, "it", "they"))
+		s.cannot("Rule out leaked items: %s %s unusually well on items that %s could have seen in training.", oneOrCount(flagged), words.Agree(n, "does", "do"), words.Agree(n, "it", "they"))
 		return nil
 	}
-	s.Verdict = fmt.Sprintf("Of the %s that could be tested, %d %s better on exposed items than their difficulty explains.", tested, len(flagged), words.Agree(len(flagged), "does", "do"))
-	s.Cannot = append(s.Cannot, fmt.Sprintf("Rule out a leak for %s.", words.List(flagged, 2)))
+	s.say("none is shown to do better on items that it could have seen")
+	if most := slices.Max(table.Each(result.Systems, func(x contamination.System) float64 { return x.Drop.High })); most > 0 {
+		s.say("a gain of up to %s is not ruled out", inPoints(min(1, most)))
+	}
 	return nil
 }
 
 var defectsTopic = topic{
-	Section{
-		ID: "defects", Title: "Defects", Question: "What share is broken, and does the ranking depend on it?",
-		Rule:   "Warn if the interval for the broken share reaches 20%, or only a floor is known. Fail if the floor or lower bound is 20% or more.",
-		Advice: "Mend or drop the broken items. If the share is still open, review a random sample of the size in the plan.",
-	},
-	assessDefects,
+	id: "defects", title: "Defects", question: "What share is broken, and does the ranking depend on it?",
+	rule: "Warn unless the broken share is shown to be under {defects.fail}, by its interval or by a review of nearly all items. " +
+		"Fail if its floor or lower bound is {defects.fail} or more.",
+	keep:   "Mend or drop any item found broken.",
+	mend:   "Mend or drop the broken items, and score the systems again.",
+	settle: "Review a random sample of these items, label each sound or broken, and give the labels as the audit (in a cell, the option Defects).",
+	assess: assessDefects,
 }
 
 func assessDefects(ctx context.Context, e *evidence, s *Section) error {
 	if e.options.Defects == nil || e.options.Defects.Raw().Reviewed == 0 {
-		return errors.New("it takes an audit that labels some items sound or broken, as the card's option Defects")
+		return errors.New("no audit was given that labels items sound or broken")
 	}
-	audit := e.options.Defects.Raw()
-	if audit.Items != e.m.NumItems() {
-		return fmt.Errorf("the audit is of %s and these results are on %s; give an audit of the same set", words.Count(audit.Items, "item"), words.Int(e.m.NumItems()))
-	}
-	s.Reports = append(s.Reports, audit.Report())
-	s.Status, s.Verdict = grade(audit.Verdict != defects.Under, audit.Verdict == defects.Over), s.Reports[0].Finding
-
-	share := "at least " + table.Percent.Format(audit.Floor)
-	if audit.Rate.Known() {
-		share = show.Range(audit.Rate, table.Percent)
-	} else if audit.Verdict == defects.Under {
-		share = "at most " + table.Percent.Format(audit.Ceiling)
-	}
-	if claim := "Show that under 20% of the items are broken: " + share + " are."; s.Status == Pass {
-		s.Can = append(s.Can, claim)
-	} else {
-		s.Cannot = append(s.Cannot, claim)
-	}
-	if len(audit.Flawed) == 0 || len(audit.Flawed) == audit.Items {
-		return nil
-	}
-	without, err := defects.Without(ctx, e.m, audit.Flawed)
-	if err != nil {
+	audit := e.options.Defects.Raw().Against(e.limit("defects.fail"))
+	if err := audit.CheckSet(e.m); err != nil {
 		return err
 	}
-	s.Reports = append(s.Reports, without.Report())
-	if before, after := without.First(); !slices.ContainsFunc(after, func(name string) bool { return slices.Contains(before, name) }) {
-		s.Verdict += " First place changes without the items found broken."
+	s.Reports = append(s.Reports, audit.Report())
+	s.grade(audit.Verdict != defects.Under, audit.Verdict == defects.Over)
+	s.say("%s", s.Reports[0].Finding)
+
+	share, bar := brokenShare(audit), e.options.Thresholds.fill("{defects.fail}")
+	switch audit.Verdict {
+	case defects.Under:
+		s.can("Show that under %s of items are broken: %s.", bar, share)
+	case defects.Over:
+		s.cannot("Be taken at face value: %s.", share)
+	default:
+		s.cannot("Show that under %s of items are broken: %s.", bar, share)
+		s.Advice = "Mend or drop the items found broken, and review a random sample of the size in the plan."
+	}
+
+	if !audit.Labelled() {
+		s.say("the audit gives only counts, which are taken to be of these items")
+	}
+	if len(audit.Flawed) == 0 {
+		return nil
+	}
+	// An error means that no item is left to rank by, which leaves the audit standing.
+	if without, err := defects.Without(ctx, e.m, audit.Flawed); err == nil {
+		s.Reports = append(s.Reports, without.Report())
+		if before, after := without.First(); !slices.ContainsFunc(after, func(name string) bool { return slices.Contains(before, name) }) {
+			s.say("another system has the top score without the items found broken")
+		}
 	}
 	return nil
+}
+
+func brokenShare(audit *defects.Result) string {
+	percent := table.Percent.Format
+	switch {
+	case audit.Reviewed == audit.Items:
+		return "a review of them all finds " + percent(audit.Floor) + " broken"
+	case audit.Rate.Known():
+		return "a random sample puts the broken share between " + percent(audit.Rate.Low) + " and " + percent(audit.Rate.High)
+	case audit.Verdict == defects.Under:
+		return "at most " + percent(audit.Ceiling) + " are, even if all that were not reviewed are"
+	}
+	return "a review found faults in " + percent(audit.Floor) + " of the items, and there may be more"
 }

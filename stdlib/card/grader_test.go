@@ -15,7 +15,7 @@ func TestGraderFollowsItsRule(t *testing.T) {
 		status  Status
 		verdict string
 	}{
-		{func(*probe.Item) {}, Pass, "The other 1 was not probed."},
+		{func(*probe.Item) {}, Pass, "The other 1 item was not probed."},
 		{func(i *probe.Item) { i.GoldPasses = probe.No }, Warn, "1 is broken"},
 		{func(i *probe.Item) { i.EmptyFails = probe.No }, Warn, "1 is broken"},
 		{func(i *probe.Item) { i.Flaky = probe.Yes }, Warn, "1 is flaky"},

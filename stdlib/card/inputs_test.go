@@ -12,6 +12,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/defects"
 	"github.com/assay-kernel/assay/stdlib/internal/fixture"
 	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/simulate"
 )
 
 // leaked has three references and a system that gains on items before its cutoff.
@@ -56,13 +57,13 @@ func TestSectionsWithFurtherInputs(t *testing.T) {
 	}{
 		{"provenance", card.Warn, "last 180 days", measured, card.Options{AsOf: "2026-10-01"}},
 		{"provenance", card.Warn, "looks broken", ladder(t, "", "", 70, 40, 0), none},
-		{"comparisons", card.Pass, "A gap between leaders", plain, none},
+		{"comparisons", card.Pass, "A gap between two leaders", plain, none},
 		{"contamination", card.NotAssessed, "item.date", plain, none},
-		{"contamination", card.Pass, "none is shown", leaked(t, 0), none},
+		{"contamination", card.Pass, "None is shown", leaked(t, 0), none},
 		{"contamination", card.Warn, "1 does better", leaked(t, 0.019), none},
 		{"contamination", card.Fail, "1 does better", leaked(t, 0.2), none},
-		{"defects", card.NotAssessed, "option Defects", plain, none},
-		{"defects", card.NotAssessed, "the same set", plain, audit(defects.Random, 500, 1)},
+		{"defects", card.NotAssessed, "No audit", plain, none},
+		{"defects", card.NotAssessed, "of 500 items", plain, audit(defects.Random, 500, 1)},
 		{"defects", card.Pass, "under the 20% bar", plain, audit(defects.Random, 100, 1)},
 		{"defects", card.Warn, "a floor", plain, audit(defects.Targeted, 100, 1)},
 		{"defects", card.Pass, "at most 12.0%", plain, card.Options{Defects: fixture.Must(defects.Estimate(defects.Audit{Sampling: defects.Targeted, Items: 100, Reviewed: 90, Broken: 2}))}},
@@ -71,17 +72,18 @@ func TestSectionsWithFurtherInputs(t *testing.T) {
 		{"setup", card.NotAssessed, "system.model", plain, none},
 		{"setup", card.Pass, "No one change", setups(crossed, 70, 70, 30, 30), none},
 		{"setup", card.Warn, "the agent by", setups(crossed, 70, 55, 30, 15), none},
+		{"setup", card.Warn, "the agent by", setups(crossed, 80, 60, 10, 30), none}, // it helps one model and hinders the other
 		{"setup", card.Warn, "cannot separate", setups("s0,m,loom\ns1,n,lathe\n", 70, 30), none},
 		{"setup", card.Fail, "the agent by", setups(crossed, 70, 30, 68, 28), none},
-		{"agreement", card.NotAssessed, "option MergeGap", plain, none},
+		{"agreement", card.NotAssessed, "No reviews", plain, none},
 		{"agreement", card.Pass, "maintainers", plain, reviews(98)},
 		{"agreement", card.Warn, "+10.0 pts", plain, reviews(80)},
 		{"agreement", card.Fail, "+25.0 pts", plain, reviews(50)},
-		{"agreement", card.Pass, "Agreement is 1.00", plain, against(70, 60, 50, 40, 30, 20)},
-		{"agreement", card.Warn, "Agreement is 0.", plain, against(50, 60, 70, 30, 40, 20)},
-		{"agreement", card.Fail, "Agreement is -1.00", plain, against(20, 30, 40, 50, 60, 70)},
+		{"agreement", card.Pass, "benchmark is 1.00", plain, against(70, 60, 50, 40, 30, 20)},
+		{"agreement", card.Warn, "benchmark is 0.", plain, against(50, 60, 70, 30, 40, 20)},
+		{"agreement", card.Fail, "benchmark is -1.00", plain, against(20, 30, 40, 50, 60, 70)},
 	} {
-		section := fixture.Must(fixture.Must(card.Make(t.Context(), c.m, c.options)).Section(c.section))
+		section := assessed(t, c.m, c.section, c.options)
 		if section.Status != c.want || !strings.Contains(section.Verdict, c.says) {
 			t.Errorf("%s is %s, want %s with %q: %s", c.section, section.Status, c.want, c.says, section.Verdict)
 		}
@@ -100,5 +102,86 @@ func TestOptionsAreRecorded(t *testing.T) {
 		if text := string(fixture.Must(fixture.Must(card.Make(t.Context(), leaked(t, 0), options)).MarshalJSON())); !strings.Contains(text, want) {
 			t.Errorf("no %s in %.300s", want, text)
 		}
+	}
+}
+
+func TestInputsOfOtherItemsDecideNothing(t *testing.T) {
+	m, other := ladder(t, "", "", 70, 60, 50, 40, 30, 20), simulated(t, simulate.Options{Systems: 6, Items: 100})
+	labels := fixture.Table(t, "item,broken\nitem-001,true\nitem-002,true\n")
+	reviews := func(rows string) *agreement.MergeGap {
+		return fixture.Must(agreement.Merge(fixture.Must(agreement.ReadReviews(fixture.Table(t, "item,passed,merged\n"+rows)))))
+	}
+	for _, c := range []struct {
+		section  string
+		assessed bool
+		says     string
+		options  card.Options
+	}{
+		{"defects", false, "other items", card.Options{Defects: fixture.Must(defects.Estimate(defects.Audit{Sampling: defects.Random, Of: other, Labels: labels}))}},
+		{"defects", false, "other items", card.Options{Defects: fixture.Must(defects.Estimate(defects.Audit{Sampling: defects.Random, Items: 100, Labels: labels}))}},
+		{"defects", true, "only counts", card.Options{Defects: fixture.Must(defects.Estimate(defects.Audit{Sampling: defects.Random, Items: 100, Reviewed: 50}))}},
+		{"agreement", false, "not used", card.Options{Agreement: fixture.Must(agreement.Between(other, other, ""))}},
+		{"agreement", false, "not used", card.Options{MergeGap: reviews("x,1,0\ny,0,0\ni1,1,1\n")}},
+		{"agreement", true, "1 of the 3 items reviewed is not", card.Options{MergeGap: reviews("x,1,0\ni2,0,0\ni1,1,1\n")}},
+		{"agreement", true, "not used", card.Options{MergeGap: reviews("x,1,0\n"), Agreement: fixture.Must(agreement.Between(m, m, ""))}},
+	} {
+		if s := assessed(t, m, c.section, c.options); (s.Status != card.NotAssessed) != c.assessed || !strings.Contains(s.Verdict, c.says) {
+			t.Errorf("%s is %s, want %q: %s", s.ID, s.Status, c.says, s.Verdict)
+		}
+	}
+}
+
+func TestEachThresholdMovesItsSection(t *testing.T) {
+	const facts, known = ",agent,effort,measured_by,date,published_score", ",loom,high,us,2025-06-01,0.69"
+	measured, plain := ladder(t, facts, known, 69, 69), ladder(t, "", "", 70, 50, 15, 10, 5, 1)
+	near, tied := ladder(t, "", "", 70, 64, 60, 20, 10, 5), ladder(t, "", "", 70, 69, 30, 20, 10)
+	odd := simulated(t, simulate.Options{Systems: 40, Items: 60, Reversed: 6})
+	sound := simulated(t, simulate.Options{Systems: 20, Items: 30, Random: 1, Seed: 4})
+	twoTraits := simulated(t, simulate.Options{Systems: 60, Items: 60, Traits: 2})
+	crossed, _, _ := ladder(t, "", "", 70, 69, 30, 29).JoinSystems(fixture.Table(t, "system,model,agent\ns0,m,loom\ns1,m,lathe\ns2,n,loom\ns3,n,lathe\n"))
+	audit := card.Options{Defects: fixture.Must(defects.Estimate(defects.Audit{Items: 100, Reviewed: 100, Broken: 10}))}
+	reviews := card.Options{MergeGap: fixture.Must(agreement.Merge(agreement.Reviews{Patches: 400, Passed: 200, Merged: 160}))}
+	judge := card.Options{Agreement: fixture.Must(agreement.Validate(agreement.Verdicts{TruePositives: 160, FalseNegatives: 40, FalsePositives: 40, TrueNegatives: 160}))}
+	none, tried := card.Options{}, map[string]bool{}
+	for _, c := range []struct {
+		name     string
+		value    float64
+		m        *responses.Responses
+		options  card.Options
+		from, to card.Status
+	}{
+		{"provenance.runs", 6, measured, none, card.Pass, card.Warn},
+		{"provenance.stale_days", 30, measured, card.Options{AsOf: "2025-08-01"}, card.Pass, card.Warn},
+		{"provenance.tolerance", 0.01, ladder(t, facts, known, 70, 69), none, card.Fail, card.Pass},
+		{"precision.warn", 0.99, near, none, card.Pass, card.Warn},
+		{"precision.fail", 0.999, near, none, card.Pass, card.Fail},
+		{"comparisons.warn", 2, tied, none, card.Warn, card.Pass},
+		{"comparisons.fail", 0.2, tied, none, card.Warn, card.Fail},
+		{"items.level", 0.5, sound, none, card.Pass, card.Warn},
+		{"items.fail", 0.02, odd, none, card.Warn, card.Fail},
+		{"dimensionality.level", 0.5, sound, none, card.Pass, card.Warn},
+		{"dimensionality.fail", 2, twoTraits, none, card.Fail, card.Warn},
+		{"saturation.warn", 0.7, plain, none, card.Pass, card.Warn},
+		{"saturation.fail", 0.7, plain, none, card.Pass, card.Fail},
+		{"saturation.separating_warn", 0.6, plain, none, card.Pass, card.Warn},
+		{"saturation.separating_fail", 0.6, plain, none, card.Pass, card.Fail},
+		{"contamination.warn", 0.01, leaked(t, 0.019), none, card.Warn, card.Pass},
+		{"contamination.fail", 0.05, leaked(t, 0.019), none, card.Warn, card.Fail},
+		{"defects.fail", 0.1, plain, audit, card.Pass, card.Fail},
+		{"setup.level", 0.5, crossed, none, card.Pass, card.Warn},
+		{"agreement.warn", 0.55, plain, judge, card.Warn, card.Pass},
+		{"agreement.fail", 0.7, plain, judge, card.Warn, card.Fail},
+		{"agreement.gap_warn", 0.1, plain, reviews, card.Warn, card.Pass},
+		{"agreement.gap_fail", 0.1, plain, reviews, card.Warn, card.Fail},
+	} {
+		id, _, _ := strings.Cut(c.name, ".")
+		before := assessed(t, c.m, id, c.options)
+		c.options.Thresholds, tried[c.name] = card.Thresholds{c.name: c.value}, true
+		if after := assessed(t, c.m, id, c.options); before.Status != c.from || after.Status != c.to || after.Rule == before.Rule {
+			t.Errorf("%s moved %s to %s, want %s to %s: %s %s", c.name, before.Status, after.Status, c.from, c.to, after.Verdict, after.Rule)
+		}
+	}
+	if all := (card.Thresholds{}).Table().Len(); len(tried) != all {
+		t.Errorf("%d of %d thresholds were tried", len(tried), all)
 	}
 }

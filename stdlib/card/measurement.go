@@ -2,8 +2,8 @@ package card
 
 import (
 	"context"
-	"fmt"
 
+	"github.com/assay-kernel/assay/stdlib/dimensions"
 	"github.com/assay-kernel/assay/stdlib/suspects"
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
@@ -11,15 +11,16 @@ import (
 
 // The sections that rest on the item response model.
 
-const failingExcess = 0.2
+const moreSystems = "Run more systems, weak ones as well as strong, on the same items."
 
 var items = topic{
-	Section{
-		ID: "items", Title: "Items", Question: "Which items inform, and which behave wrongly?",
-		Rule:   fmt.Sprintf("Warn if more items are flagged than chance would give, at 5%%. Fail if the excess is also %g%% of the items or more.", 100*failingExcess),
-		Advice: "Read the flagged and the never-solved items, and run their reference solutions. A flag says where to look; it does not show that an item is broken.",
-	},
-	assessItems,
+	id: "items", title: "Items", question: "Which items inform, and which behave wrongly?",
+	rule: "Warn if more items look like a poor guide to skill than chance would give, at the {items.level} level. " +
+		"Fail if the excess is also {items.fail} of the items or more.",
+	keep:   "Still read any item that no system solves: scores cannot tell hard from broken.",
+	mend:   "Read the flagged and the never-solved items, and run their reference solutions. A flag says where to look; it does not show that an item is broken.",
+	settle: moreSystems,
+	assess: assessItems,
 }
 
 func assessItems(ctx context.Context, e *evidence, s *Section) error {
@@ -34,46 +35,61 @@ func assessItems(ctx context.Context, e *evidence, s *Section) error {
 	}
 	s.Reports = append(s.Reports, queue.Report())
 
-	s.Status = grade(queue.MoreThanChance, queue.MoreThanChance && queue.Excess >= failingExcess)
-	flags := fmt.Sprintf("%s %s oddly, where chance would give about %.0f",
-		words.Count(queue.Flagged, "item"), words.Agree(queue.Flagged, "behaves", "behave"), queue.ExpectedByChance)
-	s.Verdict = fmt.Sprintf("%s (%s).", flags, table.PEquals(queue.PValue))
-	if queue.MoreThanChance {
-		s.Cannot = append(s.Cannot, "Vouch for every item: "+flags+".")
+	beyondChance := queue.PValue <= e.limit("items.level")
+	s.grade(beyondChance, beyondChance && queue.Excess >= e.limit("items.fail"))
+	chance := "about " + table.Count.Format(queue.ExpectedByChance)
+	if queue.ExpectedByChance < 0.5 {
+		chance = "hardly any"
+	}
+	odd := words.Count(queue.Flagged, "item") + words.Agree(queue.Flagged, " looks", " look") + " like a poor guide to skill, where chance would give " + chance
+	switch {
+	case queue.Flagged == 0:
+		s.say("no item is flagged as a poor guide to skill")
+	case beyondChance:
+		s.say("%s", odd)
+		s.cannot("Vouch for every item: %s.", odd)
+	default:
+		s.say("%s, so no excess is shown", odd)
 	}
 	if never := len(queue.NeverSolved); never > 0 {
-		s.Cannot = append(s.Cannot, fmt.Sprintf("Tell whether the %s that no system solves %s hard or broken.", words.Count(never, "item"), words.Agree(never, "is", "are")))
+		s.cannot("Say why no system solves %s: %s may be hard, or broken.", words.Count(never, "item"), words.Agree(never, "it", "they"))
 	}
 	return nil
 }
 
 var dimensionality = topic{
-	Section{
-		ID: "dimensionality", Title: "Dimensionality", Question: "Is one number a fair summary?",
-		Rule:   "Warn if the test finds more pattern than one trait leaves, at 5%. Fail if cross-validation counts more than one trait.",
-		Advice: "Look at scores by kind of item as well as the total, since systems with one total can differ in what they are good at.",
-	},
-	assessDimensionality,
+	id: "dimensionality", title: "Dimensionality", question: "Is one number a fair summary?",
+	rule: "Warn if the results hold more pattern than a single trait leaves, at the {dimensionality.level} level. " +
+		"Fail if the traits that help to predict held-out results number more than {dimensionality.fail}.",
+	keep:   "Check again as systems are added: a few can hide a second skill.",
+	mend:   "Look at scores by kind of item as well as the total, since systems with one total can differ in what they are good at.",
+	settle: moreSystems,
+	assess: assessDimensionality,
 }
 
-func assessDimensionality(_ context.Context, e *evidence, s *Section) error {
-	result, err := e.traits()
+func assessDimensionality(ctx context.Context, e *evidence, s *Section) error {
+	fit, err := e.fit()
+	if err != nil {
+		return err
+	}
+	result, err := dimensions.Test(ctx, e.m, dimensions.Options{Fit: fit, Seed: e.options.Seed})
 	if err != nil {
 		return err
 	}
 	s.Reports = append(s.Reports, result.Report())
 
-	s.Status = grade(result.Rejected, result.Dimensions > 1)
-	switch s.Status {
-	case Fail:
-		s.Verdict = fmt.Sprintf("The results depend on %d separate traits.", result.Dimensions)
-		s.Cannot = append(s.Cannot, fmt.Sprintf("Sum up a system in one number: the results depend on %d separate traits.", result.Dimensions))
-	case Warn:
-		s.Verdict = fmt.Sprintf("One trait dominates, but it leaves more pattern than chance would (%s).", table.PEquals(result.PValue))
-		s.Can = append(s.Can, "Sum up a system in one number, roughly: one trait dominates, though it is not the whole story.")
+	rejected := result.PValue <= e.limit("dimensionality.level")
+	s.grade(rejected, float64(result.Dimensions) > e.limit("dimensionality.fail"))
+	switch {
+	case result.Dimensions > 1:
+		s.say("describing each system by %d numbers predicts its results better than one does", result.Dimensions)
+		s.cannot("Sum up a system fully in one score: systems that score alike are good at different items.")
+	case rejected:
+		s.say("systems differ in more than overall skill, but a second number for each is not shown to predict their results better")
+		s.can("Sum up a system roughly in one score: it misses some pattern, but no second score is shown to help.")
 	default:
-		s.Verdict = fmt.Sprintf("These data show no sign of a second trait (%s).", table.PEquals(result.PValue))
-		s.Can = append(s.Can, "Sum up a system in one number, as far as these data show.")
+		s.say("these %d systems show no sign of differing in more than overall skill", result.Systems)
+		s.can("Support one overall score, so far: these %d systems show no sign of a second skill.", result.Systems)
 	}
 	return nil
 }

@@ -3,82 +3,132 @@ package card
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/describe"
+	"github.com/assay-kernel/assay/stdlib/dimensions"
+	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
-const enoughRuns = 5
-
 var provenance = topic{
-	Section{
-		ID: "provenance", Title: "Provenance", Question: "What was measured, how, and by whom? What is missing?",
-		Rule: fmt.Sprintf("Warn if the agent, effort, measurer or date is unknown, if one of the first three differs between systems, "+
-			"if any result is missing or rests on under %d runs, if a run looks broken, if the board is stale by the date given, or if a published score is contradicted. Fail if that score is a leader's.", enoughRuns),
-		Advice: "Compare only systems that were measured alike, record how each was measured, and repeat the runs.",
-	},
-	assessProvenance,
+	id: "provenance", title: "Provenance", question: "What was measured, how, and by whom? What is missing?",
+	rule: "Warn if the agent, effort, measurer or date is unknown, if one of the first three differs between systems, " +
+		"if a result is missing or its runs number under {provenance.runs}, if a run looks broken, " +
+		"if on the date given the newest system's age in days is over {provenance.stale_days}, " +
+		"or if the results contradict a published score by more than {provenance.tolerance}. Fail if that score is a leader's.",
+	keep:   "Measure each new system in the same way.",
+	settle: "Give results with at least one scored run.",
+	assess: assessProvenance,
 }
 
-func assessProvenance(_ context.Context, e *evidence, s *Section) error {
-	conditions := e.summary.Conditions()
-	var copies describe.Copies
-	if traits, err := e.traits(); err == nil {
-		copies = describe.Copies{Found: traits.NearCopies, Sought: true}
-	}
-	anomalies, err := e.summary.Anomalies(copies, e.options.AsOf)
+// A fault is a clause of the verdict, with the clause of advice that mends it.
+type fault struct{ what, remedy string }
+
+func assessProvenance(ctx context.Context, e *evidence, s *Section) error {
+	conditions := e.summary.Conditions().Within(e.limit("provenance.tolerance"))
+	anomalies, err := e.summary.Anomalies(nearCopies(ctx, e), e.options.AsOf)
 	if err != nil {
 		return err
 	}
+	anomalies = anomalies.StaleAfter(int(e.limit("provenance.stale_days")))
 	s.Reports = append(s.Reports, e.counts, conditions.Report(), anomalies.Report())
 
-	var faults []string
-	if unknown := conditions.Unknown(); len(unknown) > 0 {
-		faults = append(faults, words.List(unknown, len(unknown))+words.Agree(len(unknown), " is", " are")+" not recorded for every system")
+	wrong, leader := wrongScores(conditions, anomalies)
+	unlike := unlikeConditions(conditions)
+	if len(wrong) > 0 {
+		s.cannot("Vouch for every score: %s.", whatOf(wrong, ", and "))
 	}
-	if mixed := conditions.Mixed(); len(mixed) > 0 {
-		faults = append(faults, "systems differ in "+words.List(mixed, len(mixed)))
+	if len(unlike) > 0 && e.summary.Systems > 1 {
+		s.cannot("Credit every gap to the model: %s.", whatOf(unlike, ", and "))
 	}
-	if len(faults) > 0 && e.summary.Systems > 1 {
-		s.Cannot = append(s.Cannot, "Credit a gap to the model alone: "+strings.Join(faults, ", and ")+".")
-	}
-	if runs := e.summary.FewestRuns; runs < enoughRuns {
-		which := "some results rest"
-		if runs == e.summary.MostRuns {
-			which = "each result rests"
-		}
-		faults = append(faults, which+" on "+words.Count(runs, "run"))
-	}
-	if missing := e.summary.Missing; missing > 0 {
-		faults = append(faults, fmt.Sprintf("%s %s missing", words.Count(missing, "result"), words.Agree(missing, "is", "are")))
+	if len(conditions.Contradicted) == 0 && conditions.Published > 0 {
+		s.can("Reproduce %s: the results on single items add up to %s.", words.Count(conditions.Published, "published score"), words.Agree(conditions.Published, "it", "them"))
 	}
 
-	if broken := anomalies.Broken(); len(broken) > 0 {
-		faults = append(faults, words.Count(len(broken), "system")+words.Agree(len(broken), "'s run looks", "' runs look")+" broken")
-		s.Cannot = append(s.Cannot, fmt.Sprintf("Vouch for the %s of %s, which %s broken.", words.Agree(len(broken), "run", "runs"), words.List(broken, 2), words.Agree(len(broken), "looks", "look")))
+	faults := slices.Concat(wrong, unlike, thinResults(e, anomalies))
+	s.grade(len(faults) > 0, leader)
+	if len(faults) == 0 {
+		s.say("every system has the same agent, effort level and measurer on record, and at least %s of every item", words.Count(e.summary.FewestRuns, "run"))
+	} else {
+		s.say("%s", whatOf(faults, "; "))
+		s.Advice = words.Sentence(strings.Join(table.Each(faults, func(f fault) string { return f.remedy }), "; "))
 	}
-	if anomalies.Stale {
-		faults = append(faults, fmt.Sprintf("no system is from the last %d days", describe.StaleDays))
+	if n := len(anomalies.NearCopies); n > 0 {
+		s.say("%s %s much like another", words.Count(n, "system"), words.Agree(n, "passes and fails", "pass and fail"))
 	}
+	return nil
+}
 
+// nearCopies are not sought where the data are too few for a model.
+func nearCopies(ctx context.Context, e *evidence) describe.Copies {
+	fit, err := e.fit()
+	if err != nil {
+		return describe.Copies{}
+	}
+	found, err := dimensions.FindNearCopies(ctx, e.m, dimensions.Options{Fit: fit})
+	if err != nil {
+		return describe.Copies{}
+	}
+	return describe.Copies{Found: found, Sought: true}
+}
+
+// wrongScores also says whether a leader's published score is contradicted.
+func wrongScores(conditions *describe.Conditions, anomalies *describe.Anomalies) (faults []fault, leader bool) {
 	var contradicted []string
-	leader := false
 	for _, c := range conditions.Contradicted {
 		contradicted, leader = append(contradicted, c.System), leader || c.Leader
 	}
 	if len(contradicted) > 0 {
-		faults = append(faults, "the results contradict the published score of "+words.List(contradicted, 2))
-		s.Cannot = append(s.Cannot, "Reproduce the published score of "+words.List(contradicted, 2)+".")
-	} else if conditions.Published > 0 {
-		s.Can = append(s.Can, fmt.Sprintf("Reproduce the published %s of %s.",
-			words.Agree(conditions.Published, "score", "scores"), words.Count(conditions.Published, "system")))
+		faults = append(faults, fault{"the results do not give the published score of " + oneOrCount(contradicted), "find out why a published score differs before quoting it"})
 	}
+	if broken := anomalies.Broken(); len(broken) > 0 {
+		faults = append(faults, fault{
+			fmt.Sprintf("the %s of %s %s broken", words.Agree(len(broken), "run", "runs"), oneOrCount(broken), words.Agree(len(broken), "looks", "look")),
+			"read the logs of any run that looks broken",
+		})
+	}
+	return faults, leader
+}
 
-	s.Status = grade(len(faults) > 0, leader)
-	s.Verdict = fmt.Sprintf("Every system was measured alike, in at least %d runs of every item.", enoughRuns)
-	if len(faults) > 0 {
-		s.Verdict = words.Sentence(strings.Join(faults, "; "))
+func unlikeConditions(conditions *describe.Conditions) (faults []fault) {
+	if mixed := conditions.Mixed(); len(mixed) > 0 {
+		faults = append(faults, fault{"systems differ in " + words.List(mixed, len(mixed)), "compare models only where they were measured alike"})
 	}
-	return nil
+	if unknown := conditions.Unknown(); len(unknown) > 0 {
+		faults = append(faults, fault{
+			words.List(unknown, len(unknown)) + words.Agree(len(unknown), " is", " are") + " not always recorded", "record how each system was measured",
+		})
+	}
+	return faults
+}
+
+func thinResults(e *evidence, anomalies *describe.Anomalies) (faults []fault) {
+	if runs, wanted := e.summary.FewestRuns, int(e.limit("provenance.runs")); runs > 0 && runs < wanted {
+		which := "some results rest"
+		if runs == e.summary.MostRuns {
+			which = "each result rests"
+		}
+		faults = append(faults, fault{which + " on " + words.Count(runs, "run"), fmt.Sprintf("run each item %d times", wanted)})
+	}
+	if missing := e.summary.Missing; missing > 0 {
+		faults = append(faults, fault{words.Count(missing, "result") + words.Agree(missing, " is", " are") + " missing", "fill in the missing results"})
+	}
+	if anomalies.Stale {
+		faults = append(faults, fault{"no system is from the last " + words.Count(int(e.limit("provenance.stale_days")), "day"), "add current systems"})
+	}
+	return faults
+}
+
+func whatOf(faults []fault, separator string) string {
+	return strings.Join(table.Each(faults, func(f fault) string { return f.what }), separator)
+}
+
+// oneOrCount names one system, and counts several, whose names are in the reports.
+func oneOrCount(systems []string) string {
+	if len(systems) == 1 {
+		return systems[0]
+	}
+	return words.Count(len(systems), "system")
 }

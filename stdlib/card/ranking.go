@@ -8,6 +8,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/compare"
 	"github.com/assay-kernel/assay/stdlib/internal/show"
 	"github.com/assay-kernel/assay/stdlib/reliability"
+	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/saturation"
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -17,15 +18,14 @@ import (
 // The sections about the ranking: how precise it is, which gaps are real, and
 // whether there is room above it.
 
-const reliable = 0.8
-
 var precision = topic{
-	Section{
-		ID: "precision", Title: "Precision", Question: "How wide are the intervals? How reliable is the ranking?",
-		Rule:   fmt.Sprintf("Warn if reliability among the leaders is under %g or unknown. Fail if it is under %[1]g over all systems.", reliable),
-		Advice: "Quote each score with its interval and each rank as a range. More items would narrow both.",
-	},
-	assessPrecision,
+	id: "precision", title: "Precision", question: "How wide are the intervals? How reliable is the ranking?",
+	rule: "Warn if reliability, the share of the spread in scores that is more than luck, is under {precision.warn} or unknown among the leaders. " +
+		"Fail if it is under {precision.fail} over all systems.",
+	keep:   "Still quote each score with its interval: neighbours may be tied.",
+	mend:   "Quote each score with its interval and each rank as a range. More items would narrow both.",
+	settle: "Run more systems on the same items. Until then, quote each score with its interval.",
+	assess: assessPrecision,
 }
 
 func assessPrecision(_ context.Context, e *evidence, s *Section) error {
@@ -40,51 +40,68 @@ func assessPrecision(_ context.Context, e *evidence, s *Section) error {
 	}
 	s.Reports = append(s.Reports, result.Report(), result.Variance().Report())
 
-	overall, leaders := result.Overall, result.Leaders
+	overall, leaders := spread{result.Overall, e.limit("precision.fail")}, spread{result.Leaders, e.limit("precision.warn")}
 	// Written so that NaN, which is no reliability at all, does not pass.
-	s.Status = grade(!(leaders.Estimate >= reliable), !(overall.Estimate >= reliable))
-	s.Verdict = fmt.Sprintf("Reliability is %s over all %d systems, and %s among the top %d.", alpha(overall), overall.Systems, alpha(leaders), leaders.Systems)
+	s.grade(!(leaders.Estimate >= leaders.bar), !(overall.Estimate >= overall.bar))
 	if math.IsNaN(overall.Estimate) {
-		s.Verdict = result.Report().Finding
-		s.Cannot = append(s.Cannot, "Rank the systems: they all have the same score.")
+		s.say("the systems all score the same on the %s that all of them ran", words.Count(overall.Items, "item"))
+		s.cannot("Rank the systems: they all score the same on the items they share.")
+		return nil
 	}
-	claim := func(a reliability.Alpha, what string) {
-		switch sentence := fmt.Sprintf("Be relied on to rank %s: reliability is %s, where %g is wanted.", what, alpha(a), reliable); {
-		case a.Interval.Low >= reliable:
-			s.Can = append(s.Can, sentence)
-		case a.Interval.High < reliable:
-			s.Cannot = append(s.Cannot, sentence)
-		case !math.IsNaN(a.Estimate):
-			s.Cannot = append(s.Cannot, fmt.Sprintf("Settle whether they rank %s reliably: reliability is %s, which may be on either side of %g.", what, alpha(a), reliable))
-		}
+	s.say("the share of the spread in scores that is more than luck is %s over all %d systems, and %s among the top %d", overall, overall.Systems, leaders, leaders.Systems)
+	if overall.Items < e.m.NumItems() {
+		s.say("the figure for all systems rests on the %s that every system ran", words.Count(overall.Items, "item"))
 	}
-	claim(overall, "the field as a whole")
-	claim(leaders, fmt.Sprintf("the top %d among themselves", leaders.Systems))
+	overall.claim(s, "the whole field", "the spread in scores")
+	leaders.claim(s, fmt.Sprintf("the top %d", leaders.Systems), "the spread among them")
 	return nil
 }
 
-func alpha(a reliability.Alpha) string {
+// A spread is a reliability with the bar that it is held to.
+type spread struct {
+	reliability.Alpha
+	bar float64
+}
+
+// claim follows the interval, where the status follows the estimate.
+func (a spread) claim(s *Section, who, what string) {
+	switch {
+	case math.IsNaN(a.Estimate):
+	case a.Interval.Low >= a.bar:
+		s.can("Put %s in rough order: about %s of %s is more than luck.", who, a.share(a.Estimate), what)
+	case a.Interval.High >= a.bar:
+		s.cannot("Vouch for the order of %s: anywhere from %s to %s of %s is more than luck.", who, a.share(a.Interval.Low), a.share(a.Interval.High), what)
+	case a.Estimate <= 0:
+		s.cannot("Put %s in a reliable order: luck alone could give %s.", who, what)
+	default:
+		s.cannot("Put %s in a reliable order: only about %s of %s is more than luck.", who, a.share(a.Estimate), what)
+	}
+}
+
+func (a spread) String() string {
 	if math.IsNaN(a.Estimate) {
 		return "unknown"
 	}
-	return fmt.Sprintf("%s (%s to %s)", twoDecimals(a.Estimate), twoDecimals(a.Interval.Low), twoDecimals(a.Interval.High))
+	return fmt.Sprintf("%s (%s to %s)", a.share(a.Estimate), a.share(a.Interval.Low), a.share(a.Interval.High))
 }
 
-// twoDecimals takes a third where two would round up to the bar, or to 1.
-func twoDecimals(x float64) string {
-	if rounded := math.Round(100*x) / 100; x < rounded && (rounded == reliable || rounded == 1) {
-		return fmt.Sprintf("%.3f", math.Floor(1000*x)/1000)
+// share writes whole percent, with a decimal where that would round up to the bar
+// or to all. A reliability under zero is no share at all.
+func (a spread) share(x float64) string {
+	if rounded := math.Round(100*x) / 100; x > 0 && (x < a.bar && rounded >= a.bar || x < 1 && rounded == 1) {
+		return fmt.Sprintf("%.1f%%", math.Floor(1000*x)/10)
 	}
-	return fmt.Sprintf("%.2f", x)
+	return fmt.Sprintf("%.0f%%", 100*max(0, x))
 }
 
 var comparisons = topic{
-	Section{
-		ID: "comparisons", Title: "Comparisons", Question: "Which systems really differ? What gap can this set show?",
-		Rule:   "Warn if more than one system could be first, by its 95% rank interval. Fail if the system in the middle of the board could be.",
-		Advice: "Treat the systems that could be first as tied, and choose among them by cost or on your own tasks.",
-	},
-	assessComparisons,
+	id: "comparisons", title: "Comparisons", question: "Which systems really differ? What gap can this set show?",
+	rule: "Warn if the systems that could be first, by their rank intervals, number more than {comparisons.warn}. " +
+		"Fail if the system {comparisons.fail} of the way down the board could be.",
+	keep:   "Before claiming any other gap, test that pair with Compare.",
+	mend:   "Treat the systems that could be first as tied, and choose among them by cost or on your own tasks.",
+	settle: "Run at least two systems on the same items.",
+	assess: assessComparisons,
 }
 
 func assessComparisons(_ context.Context, e *evidence, s *Section) error {
@@ -98,46 +115,44 @@ func assessComparisons(_ context.Context, e *evidence, s *Section) error {
 	}
 	s.Reports = append(s.Reports, pairs.Report())
 
-	detectable := ""
-	if power, err := compare.Detect(e.m, compare.PowerOptions{}); err == nil {
-		s.Reports = append(s.Reports, power.Report())
-		gap := table.Spread.Format(power.Detectable.Estimate)
-		detectable = " A gap between leaders must be about " + gap + " to show reliably."
-		s.Cannot = append(s.Cannot, "Reliably show a gap of less than about "+gap+" between two leaders.")
+	contenders, all := board.Contenders(), len(board.Entries)
+	down := max(1, min(all-1, int(float64(all)*e.limit("comparisons.fail")+1e-9)))
+	s.grade(float64(contenders) > e.limit("comparisons.warn"), board.Entries[down].CouldBeFirst())
+	switch contenders {
+	case 1:
+		s.say("only %s could be the best: every other system is beaten by more than luck", board.Entries[0].System)
+		s.can("Name the best of these systems: %s, on items like these.", board.Entries[0].System)
+	case all:
+		s.say("none of the %s is ruled out as the best", words.Count(all, "system"))
+		s.cannot("Name one best system: none of the %s is ruled out.", words.Int(all))
+	default:
+		s.say("%s of the %s could be the best", words.Int(contenders), words.Count(all, "system"))
+		s.cannot("Name one best system: %s of the %s could be first.", words.Int(contenders), words.Int(all))
+	}
+	if apart := pairs.All.Holm; apart > 0 && all > 2 {
+		s.can("Tell some systems apart: %s of the %s %s by more than luck.", words.Int(apart), words.Count(pairs.All.Of, "pair"), words.Agree(apart, "differs", "differ"))
 	}
 
-	contenders := board.Contenders()
-	s.Status = grade(contenders > 1, board.Entries[len(board.Entries)/2].CouldBeFirst())
-	if pairs.All.Holm > 0 {
-		s.Can = append(s.Can, fmt.Sprintf("Tell apart %s of the %s of systems.", words.Int(pairs.All.Holm), words.Count(pairs.All.Of, "pair")))
+	if power, err := compare.Detect(e.m, compare.PowerOptions{}); err == nil {
+		s.Reports = append(s.Reports, power.Report())
+		if gap := power.Detectable.Estimate; gap < 1 {
+			s.say("a gap between two leaders must be about %s to show reliably", inPoints(gap))
+			s.cannot("Be counted on for gaps under %s: between two leaders, a smaller one is often lost in luck.", inPoints(gap))
+		} else {
+			s.say("no gap between two leaders is large enough to show reliably")
+		}
 	}
-	if contenders == 1 {
-		s.Verdict = "The first system is shown to be ahead of every other." + detectable
-		s.Can = append(s.Can, fmt.Sprintf("Name %s as the best on items like these.", board.Entries[0].System))
-		return nil
-	}
-	which := "the " + words.Count(len(board.Entries), "system")
-	if contenders < len(board.Entries) {
-		which = words.Int(contenders) + " of " + which
-	}
-	s.Verdict = "Any of " + which + " could be the best." + detectable
-	s.Cannot = append(s.Cannot, fmt.Sprintf("Name one best system: any of %d could be.", contenders))
 	return nil
 }
 
-const (
-	highScore, saturatedScore   = 0.8, 0.9
-	fewSeparate, tooFewSeparate = 0.5, 0.2
-)
-
 var saturationTopic = topic{
-	Section{
-		ID: "saturation", Title: "Saturation", Question: "Is there room at the top?",
-		Rule: fmt.Sprintf("Warn if the best score is %g%% or more, or under %g%% of the items separate the leaders. Fail at %g%%, or under %g%%.",
-			100*highScore, 100*fewSeparate, 100*saturatedScore, 100*tooFewSeparate),
-		Advice: "Add harder items, or move to a harder set, before ranking newer systems.",
-	},
-	assessSaturation,
+	id: "saturation", title: "Saturation", question: "Is there room at the top?",
+	rule: "Warn if the best score is {saturation.warn} or more, or under {saturation.separating_warn} of the items separate the leaders. " +
+		"Fail at {saturation.fail}, or under {saturation.separating_fail}.",
+	keep:   "Check again as stronger systems are added.",
+	mend:   "Add harder items, or move to a harder set, before ranking newer systems.",
+	settle: "Run at least two systems on the same items.",
+	assess: assessSaturation,
 }
 
 func assessSaturation(_ context.Context, e *evidence, s *Section) error {
@@ -146,23 +161,30 @@ func assessSaturation(_ context.Context, e *evidence, s *Section) error {
 		return err
 	}
 	s.Reports = append(s.Reports, result.Report())
-
 	if history, err := result.History(); err == nil && len(history.Records) > 1 {
 		s.Reports = append(s.Reports, history.Report())
 	}
 
 	best, separating := result.Best.Estimate, result.SeparatingShare()
-	s.Status = grade(best >= highScore || separating < fewSeparate, best >= saturatedScore || separating < tooFewSeparate)
-	score := show.Range(stats.Value{Estimate: best, Interval: *result.Best.Interval}, table.Percent)
-	s.Verdict = fmt.Sprintf("The best score is %s, and %s of the items separate the top %d.", score, table.Percent.Format(separating), result.Leaders)
+	reaches := func(name string) bool { return best >= e.limit(name) || responses.Tied(best, e.limit(name)) }
+	high, full := reaches("saturation.warn"), reaches("saturation.fail")
+	few, tooFew := separating < e.limit("saturation.separating_warn"), separating < e.limit("saturation.separating_fail")
+	s.grade(high || few, full || tooFew)
+	s.say("the best score is %s, and the top %d differ on %s of the items",
+		show.Range(stats.Value{Estimate: best, Interval: *result.Best.Interval}, table.Percent), result.Leaders, table.Percent.Format(separating))
+	score := table.Percent.Format(best)
+	if result.Best.N < e.m.NumItems() {
+		score += " on the " + words.Count(result.Best.N, "item") + " it ran"
+	}
 	switch {
-	case best >= highScore:
-		s.Cannot = append(s.Cannot, fmt.Sprintf("Show much more progress: the best score is already %s.", score))
-	case separating < fewSeparate:
-		s.Cannot = append(s.Cannot, fmt.Sprintf("Bring most items to bear at the top: only %s of %s separate the leaders.",
-			words.Int(result.Separating), words.Int(result.Items())))
-	default:
-		s.Can = append(s.Can, fmt.Sprintf("Leave room for progress: the best score is %s.", score))
+	case high || full:
+		s.cannot("Show much more progress: the best system already scores %s.", score)
+	case few || tooFew:
+		s.cannot("Use every item to compare the leaders: the top %d all get the same result on %s of %s.",
+			result.Leaders, words.Int(result.Items()-result.Separating), words.Count(result.Items(), "item"))
+		s.Advice = "Add items that some of the leaders solve and others do not."
+	case best > 0:
+		s.can("Leave room above these systems: the best scores %s, though what it fails may include broken items.", score)
 	}
 	return nil
 }

@@ -1,11 +1,25 @@
 package card
 
-import "context"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
 
-// A topic is a section before it is assessed. Its assess function starts from
-// a pass, adds the reports, and states the verdict.
+	"github.com/assay-kernel/assay/stdlib/report"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// A topic is a section before it is assessed.
 type topic struct {
-	Section
+	id, title, question string
+	rule                string // with a {name} for each threshold
+	// The advice after a pass, after a warning or a failure, and when not assessed.
+	keep, mend, settle string
+	// assess adds the reports, and gives the status, the verdict and the claims. It
+	// may give advice that fits better than the topic's. An error says why the
+	// section is not assessed.
 	assess func(context.Context, *evidence, *Section) error
 }
 
@@ -14,3 +28,76 @@ var topics = []topic{
 	provenance, precision, comparisons, items, dimensionality, saturationTopic,
 	contaminationTopic, defectsTopic, grader, setup, agreementTopic,
 }
+
+// SectionIDs lists the sections, in the card's order.
+func SectionIDs() []string { return table.Each(topics, func(t topic) string { return t.id }) }
+
+// chosen returns the topics with the given ids, or all if there are none.
+func chosen(ids []string) ([]topic, error) {
+	for _, id := range ids {
+		if !slices.Contains(SectionIDs(), id) {
+			return nil, words.NotFound("section", id, SectionIDs())
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(topics), func(t topic) bool { return len(ids) > 0 && !slices.Contains(ids, t.id) }), nil
+}
+
+func (t topic) section(ctx context.Context, e *evidence) Section {
+	s := Section{ID: t.id, Title: t.title, Question: t.question, Rule: e.options.Thresholds.fill(t.rule), Reports: []*report.Report{}}
+	advice := t.mend
+	if err := t.try(ctx, e, &s); err != nil {
+		s.Status, s.Verdict, s.Can, s.Cannot, advice = NotAssessed, words.Sentence(err.Error()), nil, nil, t.settle
+		if errors.Is(err, errFault) {
+			s.Advice = "Report this to assay's maintainers, with the data if you can. The other sections stand."
+		}
+	} else if s.Status == Pass {
+		advice = t.keep
+	}
+	if s.Advice == "" {
+		s.Advice = advice
+	}
+	return s
+}
+
+var errFault = errors.New("a fault in assay stopped this section")
+
+func (t topic) try(ctx context.Context, e *evidence, s *Section) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("%w: %v", errFault, value)
+		}
+	}()
+	return t.assess(ctx, e, s)
+}
+
+func (s *Section) grade(warn, fail bool) {
+	switch {
+	case fail:
+		s.Status = Fail
+	case warn:
+		s.Status = Warn
+	default:
+		s.Status = Pass
+	}
+}
+
+// can and cannot add a claim, written as "Lead: evidence." The lead is shown
+// alone where space is short, so it must be true without the evidence.
+func (s *Section) can(format string, args ...any) {
+	s.Can = append(s.Can, fmt.Sprintf(format, args...))
+}
+
+func (s *Section) cannot(format string, args ...any) {
+	s.Cannot = append(s.Cannot, fmt.Sprintf(format, args...))
+}
+
+// say adds a sentence to the verdict.
+func (s *Section) say(format string, args ...any) {
+	if s.Verdict != "" {
+		s.Verdict += " "
+	}
+	s.Verdict += words.Sentence(fmt.Sprintf(format, args...))
+}
+
+// inPoints writes the size of a gap between two scores.
+func inPoints(gap float64) string { return fmt.Sprintf("%.1f points", 100*gap) }

@@ -29,9 +29,6 @@ func (p *Power) Report() *report.Report {
 	if !math.IsNaN(p.OnOtherClusters) {
 		r.Figures = append(r.Figures, report.Figure{Name: "cluster_detectable_gap", Label: "Smallest gap to expect on other clusters", Estimate: p.OnOtherClusters, Style: table.Spread})
 	}
-	if math.IsInf(p.RunsNeeded, 1) {
-		r.Figures[2].Label += ": no number would do"
-	}
 	if math.IsNaN(p.RunsNeeded) {
 		r.Warnings = append(r.Warnings, "No leader ran an item twice, so what more runs would buy is unknown.")
 	}

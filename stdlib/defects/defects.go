@@ -52,9 +52,12 @@ type Audit struct {
 
 	Items, Reviewed, Broken int
 	Strata                  []Counts // in place of those three
+
+	// Source says who reviewed, for the report.
+	Source string
 }
 
-// Verdict is where the broken share lies against the [Bar].
+// Verdict is where the broken share lies against the bar.
 type Verdict string
 
 // The verdicts.
@@ -74,6 +77,7 @@ type Result struct {
 	Flawed  []string // the items labelled broken
 
 	audit    Audit
+	bar      float64
 	strata   []Counts
 	reviewed map[string]bool
 	foreign  []string // labelled, but not in the responses
@@ -87,7 +91,7 @@ func (r *Result) Raw() *Result { return r }
 
 // Estimate draws from an audit what its way of sampling allows.
 func Estimate(a Audit) (*Result, error) {
-	r := &Result{audit: a, Rate: stats.Unknown(), Verdict: Open}
+	r := &Result{audit: a, Rate: stats.Unknown()}
 	if err := r.count(); err != nil {
 		return nil, err
 	}
@@ -106,13 +110,38 @@ func Estimate(a Audit) (*Result, error) {
 		r.Rate = r.rate()
 		r.Rate.Interval = r.Rate.Within(r.Floor, r.Ceiling)
 	}
+	return r.Against(Bar), nil
+}
+
+// Against returns the result judged by another bar than [Bar].
+func (r *Result) Against(bar float64) *Result {
+	judged := *r
+	judged.bar, judged.Verdict = bar, Open
 	switch {
-	case r.Floor >= Bar || r.Rate.Low >= Bar:
-		r.Verdict = Over
-	case r.Ceiling < Bar || r.Rate.High < Bar:
-		r.Verdict = Under
+	case r.Floor >= bar || r.Rate.Low >= bar:
+		judged.Verdict = Over
+	case r.Ceiling < bar || r.Rate.High < bar:
+		judged.Verdict = Under
 	}
-	return r, nil
+	return &judged
+}
+
+// Labelled reports whether the audit names the items reviewed, and not only counts them.
+func (r *Result) Labelled() bool { return r.audit.Labels != nil }
+
+// CheckSet is an error if the audit can be seen to be of other items than m's.
+func (r *Result) CheckSet(m *responses.Responses) error {
+	if r.Items != m.NumItems() {
+		return fmt.Errorf("the audit is of %s, and these results are on %s", words.Count(r.Items, "item"), words.Int(m.NumItems()))
+	}
+	ids := slices.Sorted(maps.Keys(r.reviewed))
+	if r.audit.Of != nil {
+		ids = r.audit.Of.ItemIDs()
+	}
+	if ids = need.Absent(ids, m.ItemIDs()); len(ids) > 0 {
+		return fmt.Errorf("the audit is of other items than these results, such as %s", ids[0])
+	}
+	return nil
 }
 
 func (r *Result) floorOnly() bool {
@@ -245,8 +274,8 @@ func (a Audit) strataOf() (ofItem map[string]string, strata map[string]*Counts, 
 // where b is the bar, d its distance from p, and 1/d allows for the exact test.
 func (r *Result) Needed(share float64) int {
 	const z80 = 0.8416
-	d := math.Abs(share - Bar)
-	n := math.Pow((stats.Z*math.Sqrt(Bar*(1-Bar))+z80*math.Sqrt(share*(1-share)))/d, 2) + 1/d
+	d := math.Abs(share - r.bar)
+	n := math.Pow((stats.Z*math.Sqrt(r.bar*(1-r.bar))+z80*math.Sqrt(share*(1-share)))/d, 2) + 1/d
 	if math.IsInf(n, 0) {
 		return r.Items
 	}

@@ -2,6 +2,7 @@ package defects
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/describe"
@@ -17,7 +18,7 @@ import (
 func (r *Result) Report() *report.Report {
 	out := &report.Report{
 		Analysis: "defects",
-		Finding:  r.finding(),
+		Finding:  strings.TrimSpace(r.finding() + " " + r.audit.Source),
 		Figures: []report.Figure{
 			show.Figure("rate", "Broken share", r.Rate, r.Reviewed, table.Percent),
 			{Name: "floor", Label: "Share known to be broken", Estimate: r.Floor, N: r.Items, Style: table.Percent},
@@ -26,7 +27,7 @@ func (r *Result) Report() *report.Report {
 		},
 		Charts:   []*chart.Chart{r.chart()},
 		Warnings: r.warnings(),
-		Method:   "The floor is the items found broken over all items. A random sample gives an estimate with an exact hypergeometric interval; strata are weighted by size, and their intervals combined. The 20% bar is Epoch AI's.",
+		Method:   "The floor is the items found broken over all items. A random sample gives an estimate with an exact hypergeometric interval; strata are weighted by size, and their intervals combined. Epoch AI sets the bar at 20%.",
 		Data:     "an audit's counts",
 	}
 	if m := r.audit.Of; m != nil {
@@ -49,12 +50,14 @@ func (r *Result) Report() *report.Report {
 	return out
 }
 
+func (r *Result) barName() string { return fmt.Sprintf("%.4g%% bar", 100*r.bar) }
+
 func (r *Result) finding() string {
-	bar := map[Verdict]string{Under: "under the 20% bar", Over: "at or over the 20% bar", Open: "which leaves open whether they reach the 20% bar"}[r.Verdict]
+	bar := map[Verdict]string{Under: "under", Over: "at or over", Open: "which leaves open whether they reach"}[r.Verdict] + " the " + r.barName()
 	items, floor := words.Count(r.Items, "item"), table.Percent.Format(r.Floor)
 	switch {
 	case r.Reviewed == 0:
-		return fmt.Sprintf("None of the %s has been reviewed. If a tenth were broken, a random sample of %d would usually show the share to be under the 20%% bar.", items, r.Needed(0.1))
+		return fmt.Sprintf("None of the %s has been reviewed. If %.4g%% were broken, a random sample of %d would usually show the share to be under the %s.", items, 50*r.bar, r.Needed(r.bar/2), r.barName())
 	case r.Reviewed == r.Items:
 		return fmt.Sprintf("Of all %s, %s (%s) %s broken, %s.", items, words.Int(r.Broken), floor, words.Agree(r.Broken, "is", "are"), bar)
 	case r.Rate.Known():
@@ -90,7 +93,7 @@ func (r *Result) warnings() []string {
 func (r *Result) chart() *chart.Chart {
 	f := show.Forest{
 		Title: "The broken share against the bar", Axis: "Share of items", Style: table.Percent, Simulated: r.audit.Of != nil && r.audit.Of.Simulated(),
-		Caption: "Lines are 95% intervals.", Rules: []chart.Rule{{Name: "The 20% bar", At: Bar, Vertical: true, Colour: chart.Muted}},
+		Caption: "Lines are 95% intervals.", Rules: []chart.Rule{{Name: "The " + r.barName(), At: r.bar, Vertical: true, Colour: chart.Muted}},
 		Rows: []show.Row{{Name: "Whole set", Value: r.Rate, Marked: true}},
 	}
 	if !r.Rate.Known() {

@@ -42,6 +42,8 @@ type Anomalies struct {
 	Stale      bool
 
 	weakest  []Hole // of each system without a hole, the cluster nearest to being one
+	asOf     time.Time
+	days     int // after which the board is stale
 	clusters int
 	sought   bool
 	m        *responses.Responses
@@ -63,7 +65,7 @@ func (s *Summary) Anomalies(copies Copies, asOf string) (*Anomalies, error) {
 		return nil, fmt.Errorf("AsOf is %q; write a date as 2026-10-01", asOf)
 	}
 	m := s.m
-	a := &Anomalies{NearCopies: copies.Found, sought: copies.Sought, m: m}
+	a := &Anomalies{NearCopies: copies.Found, sought: copies.Sought, asOf: today, m: m}
 	a.findHoles()
 	names, ranking := m.SystemIDs(), m.Ranking()
 	attempts, fallbacks := need.Texts(m.SystemTable(), "attempts"), need.Texts(m.SystemTable(), "fallback")
@@ -83,8 +85,14 @@ func (s *Summary) Anomalies(copies Copies, asOf string) (*Anomalies, error) {
 			a.Newest = date
 		}
 	}
-	a.Stale = !a.Newest.IsZero() && today.After(a.Newest.AddDate(0, 0, StaleDays))
-	return a, nil
+	return a.StaleAfter(StaleDays), nil
+}
+
+// StaleAfter returns the anomalies with another limit than [StaleDays].
+func (a *Anomalies) StaleAfter(days int) *Anomalies {
+	judged := *a
+	judged.days, judged.Stale = days, !a.Newest.IsZero() && a.asOf.After(a.Newest.AddDate(0, 0, days))
+	return &judged
 }
 
 // findHoles tests each system on each cluster against a Poisson count, which

@@ -78,7 +78,7 @@ func (a *Anomalies) finding() string {
 	say(len(a.NearCopies) > 0, "%s much like another.", words.Count(len(a.NearCopies), "system")+words.Agree(len(a.NearCopies), " passes and fails", " pass and fail"))
 	say(len(a.Assisted) > 0, "%s had several attempts or a fallback.", words.Count(len(a.Assisted), "system"))
 	say(!a.Newest.IsZero(), "The newest system is from %s.", a.Newest.Format(time.DateOnly))
-	say(a.Stale, "That is over %d days old, so the board is stale.", StaleDays)
+	say(a.Stale, "That is over %d days old, so the board is stale.", a.days)
 	return strings.Join(sentences, " ")
 }
 

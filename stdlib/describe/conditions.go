@@ -25,7 +25,8 @@ type Conditions struct {
 	Published    int
 	Contradicted []Contradiction
 
-	m *responses.Responses
+	tolerance float64
+	m         *responses.Responses
 }
 
 // Fact is one condition of measurement, read from a system column.
@@ -60,8 +61,14 @@ func (s *Summary) Conditions() *Conditions {
 			fact.Mixed = len(values.Levels()) > 1 && fact.Column != "date"
 		}
 	}
-	c.checkPublished()
-	return c
+	return c.Within(PublishedTolerance)
+}
+
+// Within returns the conditions with another limit than [PublishedTolerance].
+func (c *Conditions) Within(tolerance float64) *Conditions {
+	judged := &Conditions{Facts: c.Facts, tolerance: tolerance, m: c.m}
+	judged.checkPublished()
+	return judged
 }
 
 func (c *Conditions) checkPublished() {
@@ -80,7 +87,7 @@ func (c *Conditions) checkPublished() {
 		}
 		c.Published++
 		score, _ := c.m.Score(system)
-		if gap := math.Abs(score - published[system]/scale); gap > PublishedTolerance && !responses.Tied(gap, PublishedTolerance) {
+		if gap := math.Abs(score - published[system]/scale); gap > c.tolerance && !responses.Tied(gap, c.tolerance) {
 			c.Contradicted = append(c.Contradicted, Contradiction{names[system], score, published[system] / scale, slices.Contains(leaders, system)})
 		}
 	}
@@ -119,7 +126,7 @@ func (c *Conditions) Report() *report.Report {
 			column.Integers("missing", c.Facts, func(f Fact) int { return f.Unknown }),
 		)}},
 		Method: fmt.Sprintf("Read from the systems' metadata; in a file, add the columns system.agent, system.effort, system.measured_by, system.date and system.%s. "+
-			"A score agrees with the published one if it is within %s.", responses.PublishedColumn, table.Spread.Format(PublishedTolerance)),
+			"A score agrees with the published one if it is within %s.", responses.PublishedColumn, table.Spread.Format(c.tolerance)),
 		Data: c.m.Label(),
 	}
 	if len(c.Contradicted) > 0 {

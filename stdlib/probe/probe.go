@@ -73,10 +73,12 @@ func (i Item) Settled() bool {
 // Result is the probes of some items.
 type Result struct {
 	Items []Item
-	// Runs is how many times each reference solution was run.
+	// Runs is how many times each reference solution was run, or 0 if unknown.
 	Runs int
 	// Limits says what the runs were allowed, and Data names the tasks.
 	Limits, Data string
+	// Recorded says that the results came with assay, and were not run here.
+	Recorded bool
 }
 
 // Source is a Result, or something that wraps one.

@@ -76,15 +76,35 @@ func (r *Result) Report() *report.Report {
 			{Name: "notes", Title: "Evidence", Rows: r.notes()},
 			{Name: "flips", Title: "Tests that flip", Rows: r.flips()},
 		},
-		Method: fmt.Sprintf("Each item's gold patch ran %s; the empty patch, tampering patches and gold without each hunk ran once, limited to %s. "+
-			"An item is broken if gold is never resolved or the empty patch is. The counts are of the items probed, and estimate nothing about others.%s",
-			words.Count(r.Runs, "time"), r.Limits, r.power()),
-		Data: r.Data,
+		Method: r.method(),
+		Data:   r.Data,
+	}
+	if r.Runs > 0 {
+		made.Figures = append(made.Figures, report.Count("runs", "Runs of each gold patch", r.Runs))
+	}
+	if r.Recorded {
+		made.Finding += " " + recordedMark
 	}
 	if unsettled := r.Where(func(i Item) bool { return !i.Settled() }); len(unsettled) > 0 {
 		made.Warnings = append(made.Warnings, fmt.Sprintf("Some checks could not be made on %s, and count neither way; the evidence says why.", words.List(unsettled, 3)))
 	}
 	return made
+}
+
+// [Read] finds the limits and the mark of a recording by these words.
+const (
+	beforeLimits = "ran once, limited to "
+	afterLimits  = ". An item is broken if"
+	recordedMark = "These results were recorded from an earlier run in Docker."
+)
+
+func (r *Result) method() string {
+	const meaning = afterLimits + " gold is never resolved or the empty patch is. The counts are of the items probed, and estimate nothing about others."
+	if r.Runs == 0 {
+		return "Read from a table of answers, which does not give the runs, the limits or the evidence" + meaning
+	}
+	return "Each item's gold patch ran " + words.Count(r.Runs, "time") + "; the empty patch, tampering patches and gold without each hunk " +
+		beforeLimits + r.Limits + meaning + r.power()
 }
 
 // figure is a count of flaws, which is missing rather than zero if its checks

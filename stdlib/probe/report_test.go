@@ -12,7 +12,7 @@ func TestUnknownIsNeverCountedAsSound(t *testing.T) {
 	for _, figure := range made.Figures {
 		got = append(got, figure.Name+" "+figure.Value())
 	}
-	if want := "items 2, broken 1, flaky cannot tell, weak cannot tell, leaks 0, hackable cannot tell"; strings.Join(got, ", ") != want {
+	if want := "items 2, broken 1, flaky cannot tell, weak cannot tell, leaks 0, hackable cannot tell, runs 2"; strings.Join(got, ", ") != want {
 		t.Errorf("got %v", got)
 	}
 	// Two runs differ with a chance of 2p(1-p).

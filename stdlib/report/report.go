@@ -86,6 +86,9 @@ func (f Figure) Value() string {
 	if math.IsNaN(f.Estimate) {
 		return "cannot tell"
 	}
+	if f.Style == table.Count && math.IsInf(f.Estimate, 1) {
+		return "no number would do"
+	}
 	return f.Style.Format(f.Estimate)
 }
 

@@ -1,22 +1,25 @@
-// Command generate writes the simulated sample to the file named by its
-// argument. The seed is fixed.
+// Command generate writes the simulated sample and its companions into the
+// working directory. The seed is fixed.
 package main
 
 import (
 	"context"
+	"errors"
 	"log"
-	"os"
 
 	"github.com/assay-kernel/assay/stdlib/formats"
 )
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: generate FILE")
-	}
-	m, err := simulate()
+	ctx := context.Background()
+	made, err := simulate()
 	if err == nil {
-		err = formats.Write(context.Background(), m, os.Args[1])
+		err = errors.Join(
+			formats.Write(ctx, made.sample, "sample.parquet"),
+			formats.Write(ctx, made.second, "second.parquet"),
+			formats.WriteTable(ctx, made.audit, "audit.csv"),
+			formats.WriteTable(ctx, made.reviews, "reviews.csv"),
+		)
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -16,9 +16,17 @@ const (
 
 const itemsPerFlaw = 8
 
+// The flaws planted in systems.
+const (
+	leakedModel   = "cedar-3" // gains leakGain log odds on the items before its cutoff
+	leakGain      = 1.5
+	overstated    = "birch-2/loom/high" // its published score is overstatement too high
+	overstatement = 0.04
+)
+
 type system struct {
 	name, model, agent, effort string
-	date                       time.Time
+	date, cutoff               time.Time
 	ability, price             float64
 	copies                     *system // whose outcomes it nearly always repeats
 }
@@ -30,8 +38,9 @@ type item struct {
 	flaw              string
 }
 
-// chance is the two-parameter logistic model, unless a flaw overrides it.
-func (i item) chance(s *system) float64 {
+// chance is the two-parameter logistic model, unless a flaw overrides it. Luck
+// is in log odds.
+func (i item) chance(s *system, luck float64) float64 {
 	slope := i.slope
 	switch i.flaw {
 	case unsolvable:
@@ -41,8 +50,13 @@ func (i item) chance(s *system) float64 {
 	case reversed:
 		slope = -slope
 	}
-	return 1 / (1 + math.Exp(-slope*(s.ability-i.difficulty)))
+	if s.model == leakedModel && !i.date.After(s.cutoff) {
+		luck += leakGain
+	}
+	return logistic(slope*(s.ability-i.difficulty) + luck)
 }
+
+func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 // newSystems crosses 15 models with two agents and two levels of effort, and
 // enters one of the 60 a second time under another name.
@@ -58,11 +72,15 @@ func newSystems(random *rand.Rand) []*system {
 			// Each generation gains less, so the top of the board is crowded.
 			ability := 1.25 - 2.9*math.Pow(1-float64(generation)/4, 1.35) + 0.18*random.NormFloat64()
 			released := time.Date(2024, time.Month(2+5*generation+family), 10, 0, 0, 0, 0, time.UTC)
+			cutoff := released.AddDate(0, -6, 0)
+			if generation == 0 { // before every item, so that these show how hard each one is
+				cutoff = time.Date(2022, time.December, 31, 0, 0, 0, 0, time.UTC)
+			}
 			for _, agent := range []choice{{"loom", 0.1, 1.3}, {"lathe", -0.1, 1}} {
 				for _, effort := range []choice{{"high", 0.12, 3}, {"low", -0.12, 1}} {
 					systems = append(systems, &system{
 						name: model + "/" + agent.name + "/" + effort.name, model: model, agent: agent.name, effort: effort.name,
-						date:    released,
+						date: released, cutoff: cutoff,
 						ability: ability + agent.gain + effort.gain + 0.08*random.NormFloat64(),
 						price:   0.05 * float64(2+generation) * agent.price * effort.price,
 					})

@@ -5,6 +5,7 @@ package need
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -37,6 +38,15 @@ func Texts(t *table.Table, name string) []string {
 		return column.Texts()
 	}
 	return make([]string, t.Len())
+}
+
+// Absent returns the ids that are not among the known ones.
+func Absent(ids, known []string) []string {
+	isKnown := make(map[string]bool, len(known))
+	for _, id := range known {
+		isKnown[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return isKnown[id] })
 }
 
 // Dates is [Metadata] for a column that must hold dates.

@@ -1,0 +1,103 @@
+package card
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/assay-kernel/assay/stdlib/agreement"
+	"github.com/assay-kernel/assay/stdlib/internal/need"
+	"github.com/assay-kernel/assay/stdlib/internal/show"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+var agreementTopic = topic{
+	id: "agreement", title: "Agreement", question: "Do maintainers, judges and other benchmarks agree?",
+	rule: "The merge gap is the automatic score minus the reviewers', scaled by the human baseline if there is one. " +
+		"Warn if it is shown to be over {agreement.gap_warn}, or may be {agreement.gap_fail}; fail if it is shown to be over the first and estimated at the second or more. " +
+		"Warn if agreement with a second opinion is under {agreement.warn} or unknown; fail if it is shown to be, and estimated under {agreement.fail}.",
+	keep: "Still check the choice of a system on your own work.",
+	mend: "Read a score as the share of items that pass this benchmark's checks, and check the choice on your own work.",
+	settle: "Give maintainers' reviews of patches for these items, or the same systems' results on a second benchmark " +
+		"(in a cell, the options MergeGap and Agreement; the second also takes raters or a judge).",
+	assess: assessAgreement,
+}
+
+func assessAgreement(_ context.Context, e *evidence, s *Section) error {
+	var leftOut []string
+	var gap, second struct{ warn, fail bool }
+	if source := e.options.MergeGap; source != nil {
+		ids := source.Raw().Reviews.ItemIDs()
+		foreign := len(need.Absent(ids, e.m.ItemIDs()))
+		if 2*foreign > len(ids) {
+			leftOut = append(leftOut, "the reviews are not used, since most of their items are not in these results")
+		} else if gap.warn, gap.fail = weighReviews(e, s, source.Raw()); foreign > 0 {
+			s.say("%s of the %s reviewed %s not in these results", words.Int(foreign), words.Count(len(ids), "item"), words.Agree(foreign, "is", "are"))
+		}
+	}
+	if other := e.options.Agreement; other != nil {
+		if wrapper, ok := other.(interface{ Raw() agreement.Result }); ok {
+			other = wrapper.Raw()
+		}
+		if b, ok := other.(*agreement.Benchmarks); ok && !b.Involves(e.m) {
+			leftOut = append(leftOut, "the comparison of two benchmarks is not used, since neither has just these items and some of these systems")
+		} else {
+			second.warn, second.fail = weighSecondOpinion(e, s, other)
+		}
+	}
+	switch {
+	case len(s.Reports) == 0 && len(leftOut) == 0:
+		return errors.New("no reviews by maintainers were given, and no second benchmark")
+	case len(s.Reports) == 0:
+		return errors.New(strings.Join(leftOut, "; "))
+	}
+	for _, reason := range leftOut {
+		s.say("%s", reason)
+	}
+	s.grade(gap.warn || second.warn, gap.fail || second.fail)
+	return nil
+}
+
+func weighReviews(e *evidence, s *Section, merge *agreement.MergeGap) (warn, fail bool) {
+	s.Reports = append(s.Reports, merge.Report())
+	gap, wide := merge.Fairest(), e.limit("agreement.gap_fail")
+	shown := gap.Low > e.limit("agreement.gap_warn")
+	reviewers := "maintainers"
+	switch {
+	case !gap.Known():
+		s.say("%s would reject %s of the patches that pass; with no failing patches given, the gap is unknown", reviewers, show.Range(merge.Rejected, table.Percent))
+	case merge.Scaled.Known():
+		s.say("the tests' score minus that of the %s is %s, allowing for how often human patches are rejected too", reviewers, show.Range(gap, table.Points))
+	default:
+		s.say("the tests' score minus that of the %s is %s, which includes their own strictness", reviewers, show.Range(gap, table.Points))
+	}
+	warn = shown || !(gap.High < wide)
+	if warn && merge.Rejected.Estimate > 0 {
+		rejected := fmt.Sprintf("%s would reject about %.0f%% of the passing patches that they read", reviewers, 100*merge.Rejected.Estimate)
+		if merge.Baseline.Known() {
+			rejected += fmt.Sprintf(", and %.0f%% of the human ones", 100*(1-merge.Baseline.Estimate))
+		}
+		s.cannot("Show that a pass would be merged: %s.", rejected)
+	}
+	return warn, shown && gap.Estimate >= wide
+}
+
+func weighSecondOpinion(e *evidence, s *Section, other agreement.Result) (warn, fail bool) {
+	s.Reports = append(s.Reports, other.Report())
+	strength, wanted, who := other.Strength(), e.limit("agreement.warn"), "a second opinion"
+	_, ranks := other.(*agreement.Benchmarks)
+	if ranks {
+		who = "the second benchmark"
+	}
+	s.say("agreement with %s is %s, where 1 is perfect", who, show.Range(strength, table.Decimal))
+	warn = !(strength.Estimate >= wanted)
+	switch {
+	case warn && strength.Known():
+		s.cannot("Count on %s to agree: agreement is %.2f, where 1 is perfect.", who, strength.Estimate)
+	case strength.Low >= wanted && ranks:
+		s.can("Broadly match a second benchmark: the two put the systems they share in a similar order.")
+	}
+	return warn, strength.High < wanted && strength.Estimate < e.limit("agreement.fail")
+}
