@@ -9,7 +9,11 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/data/sample"] = func() map[string]any {
 		return map[string]any{
-			"Load": data_sample.Load,
+			"Audit":   data_sample.Audit,
+			"Load":    data_sample.Load,
+			"Probes":  data_sample.Probes,
+			"Reviews": data_sample.Reviews,
+			"Second":  data_sample.Second,
 		}
 	}
 }

@@ -9,17 +9,20 @@ import (
 func init() {
 	compiled["github.com/assay-kernel/assay/data"] = func() map[string]any {
 		return map[string]any{
-			"Download":  data.Download,
-			"IsEntry":   data.IsEntry,
-			"IsURL":     data.IsURL,
-			"List":      data.List,
-			"Load":      data.Load,
-			"Names":     data.Names,
-			"Open":      data.Open,
-			"OpenTable": data.OpenTable,
-			"Pins":      data.Pins,
-			"Pull":      data.Pull,
-			"TaskFile":  data.TaskFile,
+			"Download":       data.Download,
+			"IsEntry":        data.IsEntry,
+			"IsURL":          data.IsURL,
+			"List":           data.List,
+			"Load":           data.Load,
+			"Names":          data.Names,
+			"Open":           data.Open,
+			"OpenProbes":     data.OpenProbes,
+			"OpenTable":      data.OpenTable,
+			"Pins":           data.Pins,
+			"Pull":           data.Pull,
+			"Simulated":      data.Simulated,
+			"TaskFile":       data.TaskFile,
+			"WithCompanions": data.WithCompanions,
 		}
 	}
 }

@@ -23,8 +23,10 @@ func init() {
 			"Saved":        (*stdlib_card.Saved)(nil),
 			"SavedSection": (*stdlib_card.SavedSection)(nil),
 			"Section":      (*stdlib_card.Section)(nil),
+			"SectionIDs":   stdlib_card.SectionIDs,
 			"Setting":      (*stdlib_card.Setting)(nil),
 			"Status":       (*stdlib_card.Status)(nil),
+			"Thresholds":   (*stdlib_card.Thresholds)(nil),
 		}
 	}
 }
