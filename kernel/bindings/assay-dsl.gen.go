@@ -67,6 +67,7 @@ func init() {
 			"Task":                 (*dsl.Task)(nil),
 			"TaskSet":              (*dsl.TaskSet)(nil),
 			"TasksOptions":         (*dsl.TasksOptions)(nil),
+			"Thresholds":           (*dsl.Thresholds)(nil),
 			"Total":                (*dsl.Total)(nil),
 			"Try":                  dsl.Try,
 			"ValidityCard":         (*dsl.ValidityCard)(nil),

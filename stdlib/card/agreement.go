@@ -64,18 +64,18 @@ func weighReviews(e *evidence, s *Section, merge *agreement.MergeGap) (warn, fai
 	s.Reports = append(s.Reports, merge.Report())
 	gap, wide := merge.Fairest(), e.limit("agreement.gap_fail")
 	shown := gap.Low > e.limit("agreement.gap_warn")
-	reviewers := "maintainers"
+	reviewers := merge.Reviews.Reviewer()
 	switch {
 	case !gap.Known():
 		s.say("%s would reject %s of the patches that pass; with no failing patches given, the gap is unknown", reviewers, show.Range(merge.Rejected, table.Percent))
 	case merge.Scaled.Known():
-		s.say("the tests' score minus that of the %s is %s, allowing for how often human patches are rejected too", reviewers, show.Range(gap, table.Points))
+		s.say("the tests' score minus the score given by %s is %s, allowing for how often human patches are rejected too", reviewers, show.Range(gap, table.Points))
 	default:
-		s.say("the tests' score minus that of the %s is %s, which includes their own strictness", reviewers, show.Range(gap, table.Points))
+		s.say("the tests' score minus the score given by %s is %s, which includes how strict the review is", reviewers, show.Range(gap, table.Points))
 	}
 	warn = shown || !(gap.High < wide)
 	if warn && merge.Rejected.Estimate > 0 {
-		rejected := fmt.Sprintf("%s would reject about %.0f%% of the passing patches that they read", reviewers, 100*merge.Rejected.Estimate)
+		rejected := fmt.Sprintf("%s would reject about %.0f%% of the passing patches read", reviewers, 100*merge.Rejected.Estimate)
 		if merge.Baseline.Known() {
 			rejected += fmt.Sprintf(", and %.0f%% of the human ones", 100*(1-merge.Baseline.Estimate))
 		}
