@@ -25,6 +25,8 @@ const (
 	sources = "source"
 	// Cells are not a Go file, so the name keeps gofmt and the compiler away.
 	extension = ".go.txt"
+	// A script with this on a cell needs the public data sets.
+	downloads = `tags=["downloads"]`
 	atOnce    = 2
 )
 
@@ -82,6 +84,14 @@ func run(program, name, scratch string) error {
 	script, err := filepath.Abs(filepath.Join(sources, name+extension))
 	if err != nil {
 		return err
+	}
+	text, err := os.ReadFile(script)
+	if err != nil {
+		return err
+	}
+	if bytes.Contains(text, []byte(downloads)) && os.Getenv("ASSAY_MIRROR") == "" {
+		log.Printf("%s is left as it is, since it needs public data: set ASSAY_MIRROR to remake it", name)
+		return nil
 	}
 	folder, err := os.MkdirTemp(scratch, "")
 	if err != nil {
