@@ -37,7 +37,7 @@ func rootCommand() *cobra.Command {
 		runCommand(),
 		installCommand(),
 		kernelCommand(),
-		labCommand(),
+		labCommand(), exercisesCommand(),
 		versionCommand(),
 	)
 	return root

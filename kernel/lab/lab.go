@@ -2,7 +2,6 @@
 package lab
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/assay-kernel/assay/kernel/internal/newfile"
 	"github.com/assay-kernel/assay/kernel/kernelspec"
 	"github.com/assay-kernel/assay/kernel/notebook"
 )
@@ -88,27 +88,11 @@ func copyMissing(notebooks fs.FS, folder string) (copies []string, err error) {
 			return err
 		}
 		path := filepath.Join(folder, filepath.FromSlash(name))
-		if err = createNew(path, contents); err == nil {
+		made, err := newfile.Write(path, contents)
+		if made {
 			copies = append(copies, path)
-		} else if !errors.Is(err, fs.ErrExist) {
-			return err
 		}
-		return nil
+		return err
 	})
 	return copies, err
-}
-
-func createNew(path string, contents []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(contents)
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = os.Remove(path)
-	}
-	return err
 }

@@ -85,6 +85,15 @@ func (r *REPL) Evaluate(ctx context.Context, expression string) (Output, *Failur
 	return output, asFailure(err)
 }
 
+// Value returns a variable's value, or nil if there is none of that name.
+func (r *REPL) Value(ctx context.Context, name string) any {
+	values, err := r.session.Execute(ctx, "expression", name)
+	if err != nil || len(values) != 1 {
+		return nil
+	}
+	return values[0]
+}
+
 func (r *REPL) run(ctx context.Context, name, source string) ([]any, error) {
 	if topic, ok := helpTopic(source); ok {
 		page, err := r.help(topic)

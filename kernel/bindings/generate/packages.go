@@ -27,7 +27,7 @@ var gonum = strings.Fields(`
 // ownPatterns finds assay's packages, of which isPublic keeps those for cells.
 var ownPatterns = []string{
 	module + "/dsl/...", module + "/stdlib/...", module + "/harness/...",
-	module + "/data/...", module + "/kernel/display/...",
+	module + "/data/...", module + "/kernel/display/...", module + "/kernel/course",
 }
 
 func isPublic(path, name string) bool {

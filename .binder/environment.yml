@@ -1,0 +1,4 @@
+channels:
+  - conda-forge
+dependencies:
+  - go-nocgo >=1.26,<1.27

@@ -1,0 +1,77 @@
+// Package lesson simulates each exercise's data for a student, and holds the
+// answers with the hints for likely mistakes.
+package lesson
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/assay-kernel/assay/dsl"
+	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// World is what one student gets in one exercise.
+type World struct {
+	Data      map[string]*dsl.Responses
+	Tables    map[string]*dsl.Table
+	questions []question
+}
+
+var exercises = map[string]func(*draw) *World{
+	"scores": scores, "noise": noise, "pairs": pairs, "many": many, "power": power,
+	"reliability": reliability, "irt": itemResponse, "contamination": contamination,
+	"audits": audits, "investigation": investigation,
+}
+
+var verbs = dsl.NewEnv(context.Background)
+
+// Seed returns the form of a student's name that their data depend on.
+func Seed(student string) string {
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(student))), " ")
+}
+
+// Draw simulates an exercise for a student, again and again until no likely
+// mistake gives the right answer.
+func Draw(exercise, student string) (*World, error) {
+	world, _, err := drawCounting(exercise, student)
+	return world, err
+}
+
+func drawCounting(exercise, student string) (world *World, tries int, err error) {
+	simulate, ok := exercises[exercise]
+	if !ok {
+		return nil, 0, words.NotFound("exercise", exercise, slices.Sorted(maps.Keys(exercises)))
+	}
+	if Seed(student) == "" {
+		return nil, 0, errors.New(`the student has no name; write one, as in student := "ada"`)
+	}
+	d := &draw{Rand: rand.New(rand.NewChaCha8(sha256.Sum256([]byte(exercise + "\n" + Seed(student)))))}
+	err = dsl.Try(func() {
+		d.until(func() bool {
+			world = simulate(d)
+			return !slices.ContainsFunc(world.questions, question.ambiguous)
+		})
+	})
+	return world, d.tries, err
+}
+
+// Check returns nil for a right answer, and otherwise a hint.
+func (w *World) Check(name string, answer Answer) error {
+	names := table.Each(w.questions, func(q question) string { return q.name })
+	at := slices.Index(names, name)
+	if at < 0 {
+		return words.NotFound("question", name, names)
+	}
+	if hint := w.questions[at].judge(answer); hint != "" {
+		return errors.New(hint)
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+// Package marking runs a student's notebook and marks its answers. The set-up,
+// the checks and the points are the binary's own, whatever the notebook says.
+package marking
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/assay-kernel/assay/kernel/course/internal/exercise"
+	"github.com/assay-kernel/assay/kernel/course/internal/lesson"
+	"github.com/assay-kernel/assay/kernel/notebook"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// cellsOfTime is the limit for a whole notebook, in limits for one cell.
+const cellsOfTime = 10
+
+// Options say how to mark.
+type Options struct {
+	// Worker is the command that runs [Serve].
+	Worker []string
+	// Student, if given, is whose notebook it must be.
+	Student string
+	// Timeout is the limit for each cell.
+	Timeout time.Duration
+}
+
+// Mark runs a notebook's code, with the caller's rights, in an empty folder.
+func Mark(ctx context.Context, book *notebook.Notebook, options Options) (*Sheet, error) {
+	e, err := identify(book)
+	if err != nil {
+		return nil, err
+	}
+	named := studentOf(book)
+	sheet := newSheet(e, cmp.Or(options.Student, named))
+	if sheet.student == "" {
+		return nil, errors.New(`it names no student; put a line such as student := "ada" in its first code cell, or give --student`)
+	}
+	if named != "" && lesson.Seed(named) != lesson.Seed(sheet.student) {
+		sheet.notes = []string{fmt.Sprintf("The notebook uses the data of %q, not %q, so it earns nothing.", brief(named), sheet.student)}
+		return sheet, nil
+	}
+	world, err := lesson.Draw(e.Lesson, sheet.student)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := os.MkdirTemp("", "assay-marking")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	m := &marker{sheet: sheet, world: world, setUpID: exercise.GradeID(e.SetUp), sitting: sitting{
+		options: options, folder: folder, left: cellsOfTime * options.Timeout,
+		setUp: e.SetUpFor(sheet.student),
+	}}
+	defer m.close()
+	return sheet, m.markAll(ctx, book)
+}
+
+// identify goes by the ids of the cells, since files get renamed.
+func identify(book *notebook.Notebook) (*exercise.Exercise, error) {
+	all, err := exercise.All()
+	if err != nil {
+		return nil, err
+	}
+	for _, cell := range book.Cells {
+		id := exercise.GradeID(cell)
+		for _, e := range all {
+			if slices.ContainsFunc(e.Questions, func(q exercise.Question) bool { return q.Name == id || q.CheckID == id }) {
+				return e, nil
+			}
+		}
+	}
+	return nil, errors.New("it has no cell of any exercise; get a copy with 'assay exercises DIR', and answer in that")
+}
+
+var studentLine = regexp.MustCompile(`(?m)^\s*student\s*:?=\s*(.*)`)
+
+// studentOf returns the last name that the notebook gives.
+func studentOf(book *notebook.Notebook) (student string) {
+	for _, cell := range book.Cells {
+		for _, match := range studentLine.FindAllStringSubmatch(cell.Source, -1) {
+			if quoted, err := strconv.QuotedPrefix(match[1]); err == nil && cell.Type == notebook.Code {
+				student, _ = strconv.Unquote(quoted) // QuotedPrefix has checked it
+			}
+		}
+	}
+	return student
+}
+
+type marker struct {
+	sitting
+	sheet   *Sheet
+	world   *lesson.World
+	setUpID string
+}
+
+// markAll judges each answer where its check stands, or at the end if that is gone.
+func (m *marker) markAll(ctx context.Context, book *notebook.Notebook) error {
+	waiting := slices.Clone(m.sheet.marks)
+	for i, cell := range book.Cells {
+		id := exercise.GradeID(cell)
+		var err error
+		switch at := slices.IndexFunc(waiting, func(q *mark) bool { return q.CheckID == id }); {
+		case len(waiting) == 0:
+			return nil
+		case at >= 0:
+			err = m.judge(ctx, waiting[at])
+			waiting = slices.Delete(waiting, at, at+1)
+		case cell.Type == notebook.Code && id != m.setUpID:
+			err = m.run(ctx, i+1, cell)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, q := range waiting {
+		if err := m.judge(ctx, q); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *marker) run(ctx context.Context, position int, cell *notebook.Cell) error {
+	exhausted := m.left <= 0
+	got, lost, err := m.ask(ctx, request{Code: cell.Source})
+	at := slices.IndexFunc(m.sheet.marks, func(q *mark) bool { return q.Name == exercise.GradeID(cell) })
+	switch {
+	case at < 0 && lost != nil && !exhausted:
+		m.sheet.notes = append(m.sheet.notes, fmt.Sprintf("Cell %d %v.", position, lost))
+	case at < 0: // a scratch cell may fail
+	case lost != nil:
+		m.sheet.marks[at].trouble = "the answer cell " + lost.Error()
+	case strings.HasSuffix(got.Failure, "not answered yet"):
+		m.sheet.marks[at].trouble = "not answered yet: put your code in place of " + exercise.Unanswered
+	case got.Failure != "":
+		m.sheet.marks[at].trouble = "the answer cell failed: " + brief(got.Failure)
+	}
+	return err
+}
+
+func (m *marker) judge(ctx context.Context, q *mark) error {
+	got, lost, err := m.ask(ctx, request{Variable: q.Name})
+	switch wrong := m.world.Check(q.Name, got.Answer); {
+	case wrong == nil:
+		q.earned = q.Points
+	case lost != nil:
+		q.hint = cmp.Or(q.trouble, "the check "+lost.Error())
+	case !got.Answer.Given:
+		q.hint = cmp.Or(q.trouble, wrong.Error())
+	default:
+		q.hint = brief(wrong.Error())
+	}
+	return err
+}
+
+// brief keeps a student's text from flooding or steering the terminal.
+func brief(text string) string { return words.Shorten(words.OneLine(text), 300) }
