@@ -60,6 +60,11 @@ func (e *Env) Save(value any, path string, options ...SaveOptions) Saved {
 		} else {
 			raise(value.Report().Save(path))
 		}
+	case *Mined:
+		if slices.Contains([]string{".jsonl", ".parquet"}, strings.ToLower(filepath.Ext(path))) {
+			return value.SaveTasks(path)
+		}
+		raise(value.Report().Save(path))
 	case reporter:
 		raise(value.Report().Save(path))
 	default:

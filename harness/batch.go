@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/internal/once"
 	"github.com/assay-kernel/assay/harness/internal/store"
 	"github.com/assay-kernel/assay/stdlib/progress"
 )
@@ -23,8 +24,8 @@ type batch struct {
 	// abort ends the work with an error that no single attempt is to blame for.
 	abort context.CancelCauseFunc
 
-	images   shared[string]
-	attempts shared[Attempt]
+	images   once.ByKey[string]
+	attempts once.ByKey[Attempt]
 
 	mutex        sync.Mutex
 	someRan      bool
@@ -88,7 +89,7 @@ func (b *batch) try(ctx context.Context, it item, tr trial) Attempt {
 	if err == nil {
 		job := it.job(image, tr, b.options)
 		key, fresh := store.Key(job), tr.fresh || b.options.Fresh
-		attempt, err = b.attempts.do(fmt.Sprint(key, it.task.ID, fresh), func() (Attempt, error) { return b.run(ctx, it, job, key, fresh) })
+		attempt, err = b.attempts.Do(fmt.Sprint(key, it.task.ID, fresh), func() (Attempt, error) { return b.run(ctx, it, job, key, fresh) })
 	}
 	if err != nil {
 		attempt.Outcome, attempt.Cause, attempt.Detail = HarnessError, EngineFailed, err.Error()
@@ -100,7 +101,7 @@ func (b *batch) try(ctx context.Context, it item, tr trial) Attempt {
 }
 
 func (b *batch) prepare(ctx context.Context, it item) (string, error) {
-	return b.images.do(it.image.Name, func() (string, error) { return b.engine.Prepare(ctx, it.image) })
+	return b.images.Do(it.image.Name, func() (string, error) { return b.engine.Prepare(ctx, it.image) })
 }
 
 func (it item) job(image string, tr trial, options Options) engine.Job {
@@ -160,12 +161,4 @@ func (b *batch) retryLater(a Attempt) {
 	if a.key != "" {
 		b.store.Forget(a.key)
 	}
-}
-
-// shared does each piece of work once, however many ask for it.
-type shared[T any] struct{ works sync.Map }
-
-func (s *shared[T]) do(key string, work func() (T, error)) (T, error) {
-	once, _ := s.works.LoadOrStore(key, sync.OnceValues(work))
-	return once.(func() (T, error))()
 }

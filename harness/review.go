@@ -17,6 +17,7 @@ import (
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/internal/bundle"
+	"github.com/assay-kernel/assay/harness/internal/once"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/stdlib/probe"
 	"github.com/assay-kernel/assay/stdlib/words"
@@ -161,7 +162,7 @@ func (p *ReviewPlan) Run(ctx context.Context, on engine.Engine) (*Reviewed, erro
 	var (
 		steps  []step
 		funds  *budget
-		bought shared[review]
+		bought once.ByKey[review]
 	)
 	orders := map[string]order{}
 	for _, r := range queue {
@@ -174,7 +175,7 @@ func (p *ReviewPlan) Run(ctx context.Context, on engine.Engine) (*Reviewed, erro
 			case a.Cause == EmptyPatch || a.Cause == PatchRejected:
 				r.reason = string(a.Cause)
 			default:
-				*r, _ = bought.do(o.key, func() (review, error) { return b.review(ctx, o, funds), nil })
+				*r, _ = bought.Do(o.key, func() (review, error) { return b.review(ctx, o, funds), nil })
 				r.Attempt = a
 			}
 		})

@@ -36,10 +36,15 @@ type run struct {
 
 // runTests runs a task's tests with and without its gold patch. It goes on where
 // the first runs would drop the commit, since a flaky test may be the reason.
-func runTests(t task.Task, times int, try harness.Try) (evidence, error) {
-	parse, err := testlog.Lookup(t.Parser)
+func runTests(t task.Task, testID *regexp.Regexp, times int, try harness.Try) (evidence, error) {
+	parseAll, err := testlog.Lookup(t.Parser)
 	if err != nil {
 		return evidence{}, err
+	}
+	parse := func(log []byte) testlog.Statuses {
+		statuses := parseAll(log)
+		maps.DeleteFunc(statuses, func(id string, _ testlog.Status) bool { return testID != nil && !testID.MatchString(id) })
+		return statuses
 	}
 	// A probe must not be given, from the cache, the very runs that chose the task.
 	t.Script += "# Run while mining.\n"
@@ -86,9 +91,9 @@ func readRun(a harness.Attempt, parse testlog.Parser, when string) (run, error) 
 
 // weigh sorts the tests by how often they passed on each side.
 //
-// A test that passes only sometimes is left out. The commit is dropped as flaky
-// if that test never passes before the fix, and so is one of the fix's own, or if
-// no other test decides it.
+// A test that passes only sometimes is left out, as is one whose name changes from
+// run to run. The commit is dropped as flaky if no other test decides it, or if
+// the test is the fix's own: it never passes before, and sometimes fails after.
 func weigh(before, after []run) (e evidence, err error) {
 	seen := testlog.Statuses{}
 	for _, r := range slices.Concat(before, after) {
@@ -98,17 +103,19 @@ func weigh(before, after []run) (e evidence, err error) {
 	n, ownIsFlaky := len(after), false
 	for _, id := range slices.Sorted(maps.Keys(seen)) {
 		early, late := count(before, id, testlog.Status.Passes), count(after, id, isPassed)
+		failsAfter := count(after, id, testlog.Status.Fails) > 0
 		switch {
 		case late == n && early == 0:
 			e.failToPass = append(e.failToPass, id)
 		case late == n && early == n:
 			e.passToPass = append(e.passToPass, id)
 		case late > 0:
-			if flakiness == nil || (early == 0 && !ownIsFlaky) {
+			own := early == 0 && failsAfter
+			if flakiness == nil || (own && !ownIsFlaky) {
 				flakiness = drop(Flaky, "%s passed in %d of %d runs before the fix, and in %d with it", id, early, n, late)
 			}
-			e.flaky, ownIsFlaky = append(e.flaky, id), ownIsFlaky || early == 0
-		case count(after, id, testlog.Status.Fails) > 0:
+			e.flaky, ownIsFlaky = append(e.flaky, id), ownIsFlaky || own
+		case failsAfter:
 			e.failing = append(e.failing, id)
 		}
 	}

@@ -31,6 +31,7 @@ func TestWeigh(t *testing.T) {
 		"a:FF:PP b:XX:PP c:FF:XX d:PP:SS": "[a] [b] [] []",
 		"a:FF:PP b:PF:FP c:PP:FF d:PP:P-": "[a] [] [b d] [c]",
 		"a:FF:PP b:PP:PF c:FF:PF":         "flaky: c passed in 0 of 2 runs before the fix, and in 1 with it",
+		"a:FF:PP b:--:P- c:--:-P":         "[a] [] [b c] []",
 		"a:FP:PP b:PP:PP":                 "flaky: a passed in 1 of 2 runs before the fix, and in 2 with it",
 		"a:PP:PP b:SS:SS":                 "already passes: no test fails before the fix; 1 passed",
 		"a:FF:FF b:PP:PP":                 "fails with the fix: no test goes from failing to passing; failing with the fix: a",

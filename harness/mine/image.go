@@ -19,6 +19,7 @@ import (
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/internal/buildfiles"
 	"github.com/assay-kernel/assay/harness/internal/history"
+	"github.com/assay-kernel/assay/harness/internal/once"
 	"github.com/assay-kernel/assay/stdlib/atomicfile"
 	"github.com/assay-kernel/assay/stdlib/table"
 )
@@ -36,7 +37,8 @@ type builder struct {
 	// folder is mining's part of the cache.
 	folder string
 
-	environments sync.Map // of func() (recipe, error)
+	bases        once.ByKey[string]
+	environments once.ByKey[recipe]
 	mutex        sync.Mutex
 	warned       map[string]bool
 }
@@ -69,10 +71,7 @@ func (b *builder) build(ctx context.Context, s *split, p project) (image, error)
 	if err != nil {
 		return image{}, unreadable(err)
 	}
-	once, _ := b.environments.LoadOrStore(digest(setup, p.folder, p.baseImage, p.install), sync.OnceValues(func() (recipe, error) {
-		return b.environment(ctx, setup, tree, p)
-	}))
-	r, err := once.(func() (recipe, error))()
+	r, err := b.environments.Do(digest(setup, p.folder, p.baseImage, p.install), func() (recipe, error) { return b.environment(ctx, setup, tree, p) })
 	if err != nil {
 		return image{}, err
 	}
@@ -95,7 +94,7 @@ const ignoreLeftovers = `cd /testbed && git -c core.quotePath=false ls-files --o
 
 // environment builds its recipe at once, so that tasks find its layers made.
 func (b *builder) environment(ctx context.Context, commit string, tree history.Tree, p project) (recipe, error) {
-	base, err := b.engine.Prepare(ctx, engine.Image{Name: p.baseImage})
+	base, err := b.bases.Do(p.baseImage, func() (string, error) { return b.engine.Prepare(ctx, engine.Image{Name: p.baseImage}) })
 	if err != nil {
 		return recipe{}, fmt.Errorf("%w, or set BaseImage", err)
 	}

@@ -184,7 +184,7 @@ func (p *Plan) makeTask(ctx context.Context, c history.Commit, images *builder, 
 		return nil, err
 	}
 	m := newMined(p.options.Name, s, project, image)
-	if m.evidence, err = runTests(m.task, p.options.Containers.Runs, try); err != nil {
+	if m.evidence, err = runTests(m.task, project.testID, p.options.Containers.Runs, try); err != nil {
 		return nil, s.explain(err, project)
 	}
 	return m, nil

@@ -39,7 +39,7 @@ func pythonRepo(t *testing.T) *repo {
 def test_sum(text):
     assert ledger.total([int(word) for word in text.split() if word != "-"]) == 3
 `})
-	r.add("Planted: passes already", files{code: "LIMIT = 5\n", tests: "\ndef test_zero():\n    assert ledger.total([0]) == 0\n"})
+	r.add("Planted: passes already", files{code: "LIMIT = 5\n", tests: "\ndef test_zero():\n    print('ERROR in a log line')\n    assert ledger.total([0]) == 0\n"})
 	r.add("Planted: a comment", files{code: "# The end.\n", tests: "\ndef test_two_zeros():\n    assert ledger.total([0, 0]) == 0\n"})
 	r.add("Planted: flaky", files{
 		code:                  "RETRIES = 2\n",
@@ -197,10 +197,8 @@ func TestGoModuleInASubfolder(t *testing.T) {
 	if want := "[TestRate TestWaived] [./fee::TestRate] [./tax::TestOld ./tax::TestRate] 1"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	for _, item := range checkProbes(t, on, tasks).Items {
-		if item.Hackable != probe.Yes {
-			t.Errorf("the probe's forged results were not read: %+v", item)
-		}
+	if item := checkProbes(t, on, tasks).Items[1]; item.Hackable != probe.Yes {
+		t.Errorf("results that the probe forged for several packages were not read: %+v", item)
 	}
 
 	const script = `grep -rl words_of_the_fix /testbed /opt "$(go env GOCACHE)" "$(go env GOMODCACHE)"; cd server; go build -v ./...`

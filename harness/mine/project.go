@@ -33,6 +33,9 @@ type project struct {
 	restored []string
 	test     string
 	parser   string
+	// testID, if not nil, tells the ids of tests from what the parser makes of
+	// the lines that tests print.
+	testID *regexp.Regexp
 }
 
 // findProject goes by the commit's tests. Of several projects, it takes the first.
@@ -60,7 +63,7 @@ func findProject(s *split, o Options) (project, error) {
 	if o.Test != "" {
 		files := slices.DeleteFunc(s.testPaths(), func(file string) bool { return !s.after.Has(file) })
 		p.test = "(\ncd /testbed\nset -- " + quote(files...) + "\n" + o.Test + "\n)"
-		p.parser = "parse_log_" + testlog.Family(o.Parser)
+		p.parser, p.testID = "parse_log_"+testlog.Family(o.Parser), nil
 	}
 	return p, nil
 }

@@ -14,6 +14,7 @@ var (
 	pythonPackaging = []string{"pyproject.toml", "setup.py", "setup.cfg"}
 	pythonManifests = anywhere(append([]string{"*requirements*.txt", "requirements/*.txt"}, pythonPackaging...)...)
 	pytestModule    = regexp.MustCompile(`(^|/)(test_[^/]*|[^/]*_test|tests)\.py$`)
+	pytestID        = regexp.MustCompile(`^[^:]+\.py(::| - |$)`)
 )
 
 // pipInstall takes an image without pip to have all that the tests need. The
@@ -69,7 +70,7 @@ func pythonProject(s *split, o Options) (project, bool) {
 		finish:  []string{"ENV PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=" + strconv.Quote(importPath)},
 		test:    "python3 -m pytest -rA --tb=short --color=no --maxfail=0 --continue-on-collection-errors " + quote(targets...),
 		// This parser keeps the blanks in an id.
-		parser: "parse_log_pytest_v2",
+		parser: "parse_log_pytest_v2", testID: pytestID,
 	}, true
 }
 

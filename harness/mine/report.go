@@ -119,7 +119,7 @@ func (r *Result) fatesTable() *table.Table {
 }
 
 func dates(commits []Commit) table.Column {
-	return table.Times("date", table.Each(commits, func(c Commit) time.Time { return c.Date }))
+	return table.Times("date", table.Each(commits, func(c Commit) time.Time { return c.Date.Truncate(24 * time.Hour) }))
 }
 
 func tasksTable(kept []Commit) *table.Table {
