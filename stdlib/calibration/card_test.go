@@ -14,13 +14,11 @@ import (
 	"github.com/assay-kernel/assay/stdlib/table"
 )
 
-var (
-	cardSizes  = []cardSize{{20, 100, 5}, flawedSize, {120, 400, 1}}
-	flawedSize = cardSize{40, 150, 3}
-)
+var flawedSize = cardSize{40, 150, 3}
 
-// statuses makes a seed's card. A flaw changes that seed's sound world.
-func statuses(t *testing.T, seed int, size cardSize, plant func(*rand.Rand, *cardWorld)) map[string]card.Status {
+// statuses makes a seed's card, or only some sections. A flaw changes that seed's
+// sound world.
+func statuses(t *testing.T, seed int, size cardSize, plant func(*rand.Rand, *cardWorld), only ...string) map[string]card.Status {
 	stream := func(n int) *rand.Rand { return latent.Random(uint64(seed), uint64(10*size.systems+n)) }
 	w := soundWorld(stream(0), size)
 	if plant != nil {
@@ -28,7 +26,7 @@ func statuses(t *testing.T, seed int, size cardSize, plant func(*rand.Rand, *car
 	}
 	m := w.responses(stream(2))
 	options := w.inputs(stream(3), m)
-	options.Seed = uint64(seed)
+	options.Seed, options.Only = uint64(seed), only
 	found := map[string]card.Status{}
 	for _, section := range fixture.Must(card.Make(t.Context(), m, options)).Sections {
 		found[section.ID] = section.Status
@@ -36,54 +34,65 @@ func statuses(t *testing.T, seed int, size cardSize, plant func(*rand.Rand, *car
 	return found
 }
 
-func share(k, n int) string { return show.Range(stats.Rate(k, n), table.Percent) }
+func share(k, n int) string {
+	return fmt.Sprintf("%d of %d, %s", k, n, show.Range(stats.Rate(k, n), table.Percent))
+}
 
 func TestCardOfASoundBenchmarkRarelyFails(t *testing.T) {
-	seeds, sizes := 10, cardSizes[:2]
-	if *full {
-		seeds, sizes = 80, cardSizes
+	for _, c := range []struct {
+		size        cardSize
+		quick, full int // seeds
+	}{{cardSize{20, 100, 5}, 10, 140}, {flawedSize, 5, 60}, {cardSize{120, 400, 1}, 1, 20}} {
+		seeds := c.quick
+		if *full {
+			seeds = c.full
+		}
+		t.Run(c.size.String(), func(t *testing.T) { studySoundCards(t, c.size, seeds) })
 	}
-	counts, failed, cards := map[string]map[card.Status]int{}, 0, seeds*len(sizes)
-	for _, id := range card.SectionIDs() {
-		counts[id] = map[card.Status]int{}
-	}
-	for _, size := range sizes {
-		before := failed
-		for seed := range seeds {
-			fails := 0
-			for id, status := range statuses(t, seed, size, nil) {
-				if counts[id][status]++; status == card.Fail {
-					fails = 1
-				}
+}
+
+func studySoundCards(t *testing.T, size cardSize, seeds int) {
+	warned, failed, cardsFailed := map[string]int{}, map[string]int{}, 0
+	for seed := range seeds {
+		fails := 0
+		for id, status := range statuses(t, seed, size, nil) {
+			switch status {
+			case card.Warn:
+				warned[id]++
+			case card.Fail:
+				failed[id], fails = failed[id]+1, 1
+			case card.NotAssessed:
+				t.Errorf("seed %d: %s was not assessed", seed, id)
 			}
-			failed += fails
 		}
-		t.Logf("%s: some section fails in %s of %d cards", size, share(failed-before, seeds), seeds)
+		cardsFailed += fails
 	}
 	for _, id := range card.SectionIDs() {
-		t.Logf("%s: warn %s, fail %s", id, share(counts[id][card.Warn], cards), share(counts[id][card.Fail], cards))
-		if n := counts[id][card.NotAssessed]; n > 0 {
-			t.Errorf("%s was not assessed in %d cards", id, n)
-		}
+		t.Logf("%s warns in %s, and fails in %s", id, share(warned[id], seeds), share(failed[id], seeds))
 	}
-	t.Logf("some section fails in %s of %d cards", share(failed, cards), cards)
-	if 20*failed > cards {
+	t.Logf("some section fails in %s", share(cardsFailed, seeds))
+	if 20*cardsFailed > seeds {
 		t.Error("that is over 5%")
 	}
 }
 
 // A section is turned if it is worse than on the same seed's card without the flaw.
+// Only the first seeds get whole cards, which show what else a flaw turns.
 func TestCardTurnsTheSectionOfEachFlaw(t *testing.T) {
-	seeds := 2
+	seeds, whole := 2, 0
 	if *full {
-		seeds = 25
+		seeds, whole = 20, 5
 	}
 	severity := map[card.Status]int{card.Warn: 1, card.Fail: 2}
 	sound := table.Each(table.Sequence(seeds), func(seed int) map[string]card.Status { return statuses(t, seed, flawedSize, nil) })
 	for _, flaw := range cardFlaws {
 		turned, failed := map[string]int{}, 0
 		for seed := range seeds {
-			for id, status := range statuses(t, seed, flawedSize, flaw.plant) {
+			only := []string{flaw.section}
+			if seed < whole {
+				only = nil
+			}
+			for id, status := range statuses(t, seed, flawedSize, flaw.plant, only...) {
 				if severity[status] > severity[sound[seed][id]] {
 					turned[id]++
 				}
@@ -94,12 +103,12 @@ func TestCardTurnsTheSectionOfEachFlaw(t *testing.T) {
 		}
 		var others []string
 		for _, id := range card.SectionIDs() {
-			if id != flaw.section && 5*turned[id] >= seeds {
-				others = append(others, fmt.Sprintf("%s %d%%", id, 100*turned[id]/seeds))
+			if id != flaw.section && turned[id] > 0 {
+				others = append(others, fmt.Sprintf("%s in %d of %d", id, turned[id], whole))
 			}
 		}
-		t.Logf("%s, %s: turned in %s of %d cards, fails in %s; also turned: %s",
-			flaw.section, flaw.name, share(turned[flaw.section], seeds), seeds, share(failed, seeds), strings.Join(others, ", "))
+		t.Logf("%s, %s: turned in %s, fails in %s; also turned: %s",
+			flaw.section, flaw.name, share(turned[flaw.section], seeds), share(failed, seeds), strings.Join(others, ", "))
 		if 10*turned[flaw.section] < 9*seeds {
 			t.Error("that is under 90%")
 		}
