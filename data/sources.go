@@ -8,14 +8,14 @@ import (
 	"github.com/assay-kernel/assay/stdlib/table"
 )
 
-// Pins returns the downloads that a catalogue entry is made from, and whether
+// Pins returns the downloads that a catalogue entry and its companions are made from, and whether
 // there is such an entry. An entry that is built into assay has none.
 func Pins(name string) (files []responses.File, isEntry bool) {
 	index := slices.Index(allNames(), name)
 	if index < 0 {
 		return nil, false
 	}
-	return table.Each(pins(catalogue[index].groups...), pin.file), true
+	return table.Each(pins(slices.Concat(catalogue[index].groups, catalogue[index].companionGroups)...), pin.file), true
 }
 
 // IsURL reports whether [Open] would download the source.

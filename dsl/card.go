@@ -28,7 +28,8 @@ func (e *Env) Card(m *Responses, options ...CardOptions) *ValidityCard {
 	if given.Probes != nil {
 		given.Probes = given.Probes.Raw() // which raises here if they were never run
 	}
-	return &ValidityCard{raw: must(card.Make(e.context(), m.Raw(), must(data.WithCompanions(e.context(), m.Raw(), given))))}
+	made := must(card.Make(e.context(), m.Raw(), must(data.WithCompanions(e.context(), m.Raw(), given))))
+	return &ValidityCard{raw: made, m: m, given: given}
 }
 
 // LoadProbes reads the saved results of [Env.Probe], or those recorded for the
@@ -44,6 +45,9 @@ func (e *Env) LoadProbes(source string) *Probes {
 // ValidityCard is the result of [Env.Card]. It shows its summary.
 type ValidityCard struct {
 	raw *card.Card
+	// What it was made from, which a folder needs.
+	m     *Responses
+	given CardOptions
 }
 
 // Raw returns the library's value, for use with the stdlib packages.

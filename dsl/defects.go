@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/defects"
@@ -22,6 +23,8 @@ type Audit struct {
 
 	Items, Reviewed, Broken int
 	Strata                  []Stratum // in place of those three
+
+	Source string // says who reviewed, for the report
 }
 
 // Defects says what share of the items is broken, and whether that is under the
@@ -33,7 +36,7 @@ type Audit struct {
 func (e *Env) Defects(audit Audit) *DefectsResult {
 	a := defects.Audit{
 		Sampling: defects.Sampling(audit.Sampling), Column: audit.Column, By: audit.By,
-		Items: audit.Items, Reviewed: audit.Reviewed, Broken: audit.Broken, Strata: audit.Strata,
+		Items: audit.Items, Reviewed: audit.Reviewed, Broken: audit.Broken, Strata: audit.Strata, Source: audit.Source,
 	}
 	if audit.Of != nil {
 		a.Of = audit.Of.Raw()
@@ -54,6 +57,15 @@ type DefectsResult struct {
 
 // Raw returns the library's value, for use with the stdlib packages.
 func (d *DefectsResult) Raw() *defects.Result { return d.raw }
+
+// Against judges the broken share by another bar than 20%, given as a fraction.
+func (d *DefectsResult) Against(bar float64) *DefectsResult {
+	if !(bar > 0 && bar <= 1) {
+		raise(fmt.Errorf("a bar cannot be %v; give a fraction, such as 0.1", bar))
+	}
+	raw := d.raw.Against(bar)
+	return &DefectsResult{Result: newResult(raw), raw: raw}
+}
 
 // ItemIDs returns the items labelled broken.
 func (d *DefectsResult) ItemIDs() []string { return must(d.raw.BrokenItems()) }

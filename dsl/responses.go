@@ -94,6 +94,12 @@ func (m *Responses) Mean(system, item string) float64 {
 	return m.Raw().Mean(must(m.Raw().FindSystem(system)), must(m.Raw().FindItem(item)))
 }
 
+// Trials returns the number of scored runs behind [Responses.Mean].
+func (m *Responses) Trials(system, item string) int {
+	_, trials := m.Raw().Tally(must(m.Raw().FindSystem(system)), must(m.Raw().FindItem(item)))
+	return trials
+}
+
 // String shows the shape and the metadata as text.
 func (m *Responses) String() string { return describe.Summarise(m.Raw()).Brief().Text() }
 

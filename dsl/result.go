@@ -46,6 +46,12 @@ func (r *Result) Table(name string) *Table {
 	return newTable(must(r.report.Table(name)), r.report.Data)
 }
 
+// HasTable reports whether the result has a table. Some are left out when empty.
+func (r *Result) HasTable(name string) bool {
+	_, err := r.report.Table(name)
+	return err == nil
+}
+
 // Plot returns the result's main chart.
 func (r *Result) Plot() *Chart {
 	if len(r.report.Charts) == 0 {

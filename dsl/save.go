@@ -27,7 +27,7 @@ func (s Saved) String() string { return "Saved " + words.List(s, len(s)) }
 // Save writes a value in the format that the path's extension names, replacing
 // any file there: responses and tables as .parquet, .csv or .xlsx; results and
 // tables as .json, .html, .md, .tex or .txt; charts as .svg, .pdf or .png; cards
-// as .html, .md, .json or a folder.
+// as .html, .md, .json, or a folder that 'assay verify' can check.
 //
 //	Save(m, "results.parquet")
 //	Save(Leaderboard(m), "board.json")
@@ -49,7 +49,7 @@ func (e *Env) Save(value any, path string, options ...SaveOptions) Saved {
 			raise(formats.WriteTable(e.context(), value.Raw(), path))
 		}
 	case *ValidityCard:
-		return must(value.Raw().Save(path))
+		return e.saveCard(value, path)
 	case *Calibration:
 		raise(value.Save(path))
 	case *Chart:

@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/assay-kernel/assay/stdlib/compare"
 	"github.com/assay-kernel/assay/stdlib/describe"
@@ -29,7 +30,25 @@ type Description struct {
 
 // Conditions says whether the systems were measured alike, and whether their
 // results give their published scores.
-func (d *Description) Conditions() *Result { return newResult(d.summary.Conditions()) }
+func (d *Description) Conditions() *ConditionsResult {
+	raw := d.summary.Conditions()
+	return &ConditionsResult{Result: newResult(raw), raw: raw}
+}
+
+// ConditionsResult is the result of [Description.Conditions].
+type ConditionsResult struct {
+	*Result
+	raw *describe.Conditions
+}
+
+// Within lets a published score lie so far from the results, in place of half a
+// point, which is 0.005.
+func (c *ConditionsResult) Within(tolerance float64) *Result {
+	if !(tolerance >= 0 && tolerance <= 1) {
+		raise(fmt.Errorf("a tolerance cannot be %v; give a fraction, such as 0.01 for one point", tolerance))
+	}
+	return newResult(c.raw.Within(tolerance))
+}
 
 // AnomaliesOptions tune [Description.Anomalies].
 type AnomaliesOptions struct {

@@ -8,5 +8,5 @@ import "embed"
 
 // Files holds the notebooks.
 //
-//go:embed *.ipynb exercises/*.ipynb published/*.ipynb
+//go:embed *.ipynb card/*.ipynb exercises/*.ipynb published/*.ipynb
 var Files embed.FS

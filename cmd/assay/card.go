@@ -1,73 +1,103 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-kernel/assay/data"
+	"github.com/assay-kernel/assay/data/recipe"
 	"github.com/assay-kernel/assay/data/sample"
-	"github.com/assay-kernel/assay/kernel/progressbar"
+	"github.com/assay-kernel/assay/kernel/folder"
 	"github.com/assay-kernel/assay/stdlib/card"
-	"github.com/assay-kernel/assay/stdlib/formats"
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 func cardCommand() *cobra.Command {
 	var (
-		output  string
-		load    formats.Options
-		options card.Options
+		output string
+		gate   card.Gate
+		from   = card.Recipe{Data: sample.Name}
 	)
 	command := &cobra.Command{
 		Use:   "card [DATA]",
 		Short: "Say what a benchmark's scores can and cannot support",
 		Long: `Make a benchmark's validity card, print its summary and save it in full.
 DATA is a file, a folder, a glob, a URL, or a name from 'assay data list'.
-The default, sample, is simulated and needs no network.`,
+The default, sample, is simulated and needs no network.
+
+A folder gets card.html, card.json, a notebook for each section and copies of your
+files, from which 'assay verify' can make it all again.`,
 		Example: `  assay card
-  assay card swe-bench-verified -o card.html
-  assay card results.csv --rows items -o card.json`,
+  assay card swe-bench-verified --systems-where 'date >= "2025-06-01"' -o card.html
+  assay card results.csv --join models.csv --labels audit.csv --sampling random
+  assay card results.csv --fail-on fail --fail-on precision=warn -o card.json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if _, err := card.IsFolder(output); err != nil {
+			if len(args) == 1 {
+				from.Data = args[0]
+			}
+			_, err := card.IsFolder(output)
+			if err = cmp.Or(err, recipe.Check(from)); err != nil {
 				return usageError{err}
 			}
-			source := sample.Name
-			if len(args) == 1 {
-				source = args[0]
-			}
-			made, err := makeCard(command.Context(), source, load, options)
-			if err != nil {
-				return err
-			}
-			fmt.Fprintln(command.OutOrStdout(), made.Text())
-			files, err := made.Save(output)
-			if err != nil {
-				return err
-			}
-			command.PrintErrf("\nSaved %s\n", words.List(files, len(files)))
-			return nil
+			return makeCard(command, from, output, gate)
 		},
 	}
 	flags := command.Flags()
+	flags.SortFlags = false
 	flags.StringVarP(&output, "output", "o", "validity-card", "where to save the card: a .html, .md or .json `path`, or a folder")
-	flags.Uint64Var(&options.Seed, "seed", 0, "seed of the simulations behind the tests")
-	addLoadFlags(command, &load)
+	flags.Var(&gate, "fail-on", "exit with 1 at this `status` or a worse one: fail, warn or not-assessed; for one section, as precision=warn")
+	addRecipeFlags(command, &from)
 	return command
 }
 
-func makeCard(ctx context.Context, source string, load formats.Options, options card.Options) (*card.Card, error) {
-	ctx, stop := progressbar.OnTerminal(ctx, os.Stderr)
-	defer stop()
-	m, err := data.Open(ctx, source, load)
+func addRecipeFlags(command *cobra.Command, r *card.Recipe) {
+	flags := command.Flags()
+	flags.StringVar(&r.SystemsWhere, "systems-where", "", "keep the systems that meet a `condition` (m.Systems)")
+	flags.StringVar(&r.ItemsWhere, "items-where", "", "keep the items that meet a `condition` (m.Items)")
+	flags.Var(&r.Thresholds, "threshold", "change a number in the rules, as saturation.warn=0.85 (CardOptions.Thresholds)")
+	flags.StringVar(&r.AsOf, "as-of", "", "the `date` by which to judge whether the board is stale (CardOptions.AsOf)")
+	flags.Uint64Var(&r.Seed, "seed", 0, "the `number` that seeds the simulations behind the tests (CardOptions.Seed)")
+
+	flags.BoolVar(&r.Contamination.Scan, "scan", false, "try a range of cutoffs for each system (ContaminationOptions.Scan)")
+	flags.StringVar(&r.Contamination.Public, "public", "", "the true/false item `column` that marks public items (ContaminationOptions.Public)")
+	flags.StringArrayVar(&r.Contamination.Reference, "reference", nil, "a `system` that cannot have seen any item (ContaminationOptions.Reference)")
+
+	flags.StringVar(&r.Labels, "labels", "", "a `table` of audited items, with the columns item and broken (Audit.Labels)")
+	flags.StringVar(&r.Sampling, "sampling", "", "`how` they were chosen: random, stratified, targeted or reported (Audit.Sampling)")
+	flags.StringVar(&r.LabelsColumn, "labels-column", "", "the `column` to read in place of broken (Audit.Column)")
+	flags.StringVar(&r.LabelsBy, "labels-by", "", "the item `column` that holds the strata (Audit.By)")
+	flags.IntVar(&r.Reviewed, "reviewed", 0, "the `count` of items audited, in place of --labels (Audit.Reviewed)")
+	flags.IntVar(&r.Broken, "broken", 0, "the `count` of those found broken (Audit.Broken)")
+
+	flags.StringVar(&r.Probes, "probes", "", "a `file` from 'assay harness probe' (CardOptions.Probes)")
+	flags.StringVar(&r.Reviews, "reviews", "", "a `table` of maintainers' reviews, with the columns passed and merged (MergeGap)")
+	flags.StringVar(&r.Second, "second", "", "the same systems' results on another benchmark, given as `DATA` is (Agreement)")
+	flags.StringVar(&r.SecondBy, "second-by", "", "the system `column` to match them by (AgreementOptions.By)")
+	addLoadFlags(command, &r.Load)
+}
+
+func makeCard(command *cobra.Command, from card.Recipe, output string, gate card.Gate) error {
+	program, err := os.Executable()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if options, err = data.WithCompanions(ctx, m, options); err != nil {
-		return nil, err
+	ctx, stop := interruptible(command.Context())
+	defer stop()
+	draft, err := withProgress(ctx, func(ctx context.Context) (*folder.Draft, error) { return folder.Make(ctx, from) })
+	if err != nil {
+		return err
 	}
-	return card.Make(ctx, m, options)
+	defer draft.Close()
+	fmt.Fprintln(command.OutOrStdout(), draft.Card.Text())
+
+	written, err := withProgress(ctx, func(ctx context.Context) ([]string, error) { return draft.Save(ctx, output, program) })
+	if len(written) > 0 {
+		command.PrintErrf("\nSaved %s\n", words.List(written, len(written)))
+	}
+	return errors.Join(err, gate.Check(draft.Card))
 }

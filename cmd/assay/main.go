@@ -32,6 +32,7 @@ func rootCommand() *cobra.Command {
 	root.SetVersionTemplate(versionLine())
 	root.AddCommand(
 		cardCommand(),
+		verifyCommand(),
 		dataCommand(),
 		harnessCommand(),
 		runCommand(),

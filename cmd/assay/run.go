@@ -1,11 +1,7 @@
 package main
 
 import (
-	"context"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -48,9 +44,8 @@ In a script, a line "// %%" starts a new cell. A notebook runs in its own folder
 			if err := book.Inject(values); err != nil {
 				return usageError{err}
 			}
-			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := interruptible(command.Context())
 			defer stop()
-			context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process
 			return runner.Run(ctx, book, options)
 		},
 	}

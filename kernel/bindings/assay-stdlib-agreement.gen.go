@@ -11,6 +11,7 @@ func init() {
 		return map[string]any{
 			"Among":        stdlib_agreement.Among,
 			"Benchmarks":   (*stdlib_agreement.Benchmarks)(nil),
+			"BenchmarksOf": stdlib_agreement.BenchmarksOf,
 			"Between":      stdlib_agreement.Between,
 			"Judge":        (*stdlib_agreement.Judge)(nil),
 			"Merge":        stdlib_agreement.Merge,

@@ -11,6 +11,7 @@ func init() {
 		return map[string]any{
 			"Card":         (*stdlib_card.Card)(nil),
 			"Decode":       stdlib_card.Decode,
+			"Gate":         (*stdlib_card.Gate)(nil),
 			"HashFile":     stdlib_card.HashFile,
 			"Header":       (*stdlib_card.Header)(nil),
 			"Input":        (*stdlib_card.Input)(nil),

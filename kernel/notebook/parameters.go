@@ -27,7 +27,7 @@ func (n *Notebook) Inject(values map[string]string) error {
 		return nil
 	}
 	cells := slices.DeleteFunc(slices.Clone(n.Cells), func(c *Cell) bool { return c.HasTag(injectedTag) })
-	at := slices.IndexFunc(cells, func(c *Cell) bool { return c.Type == Code && c.HasTag(parametersTag) })
+	at := slices.IndexFunc(cells, isParameters)
 	if at < 0 {
 		return errors.New(`no cell is tagged "parameters", so there are none to set`)
 	}
@@ -54,6 +54,18 @@ func (n *Notebook) Inject(values map[string]string) error {
 	n.Metadata["papermill"] = merged(papermill, Object{"parameters": recorded})
 	return nil
 }
+
+// Parameters lists the variables that [Notebook.Inject] can set.
+func (n *Notebook) Parameters() []string {
+	at := slices.IndexFunc(n.Cells, isParameters)
+	if at < 0 {
+		return nil
+	}
+	defaults, _ := parameterDefaults(n.Cells[at].Source) // Inject reports a bad cell
+	return slices.Sorted(maps.Keys(defaults))
+}
+
+func isParameters(c *Cell) bool { return c.Type == Code && c.HasTag(parametersTag) }
 
 // parameterKind is worded to complete "parameter x takes ...".
 type parameterKind string

@@ -100,7 +100,7 @@ func run(program, name, scratch string) error {
 	var stderr bytes.Buffer
 	made := folder + ".ipynb"
 	command := exec.Command(program, "run", script, "-o", made)
-	command.Dir, command.Stderr = folder, &stderr
+	command.Dir, command.Stderr, command.Env = folder, &stderr, append(os.Environ(), "ASSAY_NO_CONTAINERS=1")
 	if err := command.Run(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", name, err, &stderr)
 	}

@@ -55,13 +55,14 @@ type Benchmarks struct {
 	Reliability [2]float64
 
 	sides [2]*responses.Responses
+	by    string
 }
 
 // Between matches the systems of two benchmarks by a system column, by default
 // their names. Systems that share a value are averaged.
 func Between(first, second *responses.Responses, by string) (*Benchmarks, error) {
 	by = cmp.Or(by, responses.SystemColumn)
-	b := &Benchmarks{sides: [2]*responses.Responses{first, second}, Corrected: stats.Unknown()}
+	b := &Benchmarks{sides: [2]*responses.Responses{first, second}, by: by, Corrected: stats.Unknown()}
 	var groups [2]map[string][]linear.Score
 	for side, m := range b.sides {
 		keys, err := need.Metadata(m.SystemTable(), by, "to match the systems of "+m.Provenance().Source+" by")
@@ -107,6 +108,18 @@ func (b *Benchmarks) Involves(m *responses.Responses) bool {
 			len(need.Absent(side.SystemIDs(), m.SystemIDs())) < side.NumSystems()
 	})
 }
+
+// BenchmarksOf returns the [Benchmarks] that a result is or wraps, or else nil.
+func BenchmarksOf(r Result) *Benchmarks {
+	if wrapper, ok := r.(interface{ Raw() Result }); ok {
+		r = wrapper.Raw()
+	}
+	b, _ := r.(*Benchmarks)
+	return b
+}
+
+// Second returns the second benchmark, and the column that matches the systems.
+func (b *Benchmarks) Second() (*responses.Responses, string) { return b.sides[1], b.by }
 
 // Strength is the rank correlation, corrected if it can be.
 func (b *Benchmarks) Strength() stats.Value {

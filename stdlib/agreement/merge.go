@@ -31,6 +31,7 @@ type Reviews struct {
 
 	Source string // names the reviews in the report
 
+	rows  *table.Table
 	items []string // that the systems' patches are for, if known
 	// byItem holds each patch's outcome, where several patches share an item.
 	byItem []decision
@@ -45,6 +46,7 @@ type decision struct {
 // and merged, and optionally item, reason, and human for the baseline patches. A
 // patch that failed the tests and was not reviewed counts as rejected.
 func ReadReviews(t *table.Table) (r Reviews, err error) {
+	r.rows = t
 	passed, err := need.Flags(t, "passed", "whether the patch passed the tests")
 	if err != nil {
 		return r, err
@@ -97,6 +99,9 @@ func ReadReviews(t *table.Table) (r Reviews, err error) {
 
 // ItemIDs returns the items that the systems' patches are for, if a table named them.
 func (r Reviews) ItemIDs() []string { return slices.Clone(r.items) }
+
+// Rows returns the table that the reviews were read from, or nil for counts.
+func (r Reviews) Rows() *table.Table { return r.rows }
 
 // Reason is one ground for rejecting patches that passed.
 type Reason struct {

@@ -25,7 +25,7 @@ type Recipe struct {
 
 	Seed          uint64                `json:"seed,omitzero"`
 	AsOf          string                `json:"as_of,omitzero"`
-	Thresholds    map[string]float64    `json:"thresholds,omitempty"`
+	Thresholds    Thresholds            `json:"thresholds,omitempty"`
 	Contamination contamination.Options `json:"contamination,omitzero"`
 
 	// Labels are an audit's. Reviewed and Broken stand in for them, where only
@@ -93,7 +93,7 @@ func (c *Card) recipe() Recipe {
 		return c.Origin.Recipe
 	}
 	o := c.Options
-	r := Recipe{Seed: o.Seed, AsOf: o.AsOf, Contamination: o.Contamination}
+	r := Recipe{Seed: o.Seed, AsOf: o.AsOf, Thresholds: o.Thresholds, Contamination: o.Contamination}
 	for name, given := range map[string]bool{"defects": o.Defects != nil, "merge_gap": o.MergeGap != nil, "agreement": o.Agreement != nil, "probes": o.Probes != nil} {
 		if given {
 			r.Given = append(r.Given, name)

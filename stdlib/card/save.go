@@ -44,17 +44,22 @@ func extension(path string) string { return strings.ToLower(filepath.Ext(path)) 
 // Save writes the card as a .html, .md or .json file, or as a folder with
 // card.html and card.json. It returns the paths written.
 func (c *Card) Save(path string) ([]string, error) {
-	switch folder, err := IsFolder(path); {
+	folder, err := IsFolder(path)
+	switch {
 	case err != nil:
-		return nil, err
 	case folder:
 		return c.SaveFolder(path, path)
 	case extension(path) == ".json":
-		return []string{path}, report.SaveJSON(c, path)
+		err = report.SaveJSON(c, path)
 	case extension(path) == ".md":
-		return []string{path}, atomicfile.WriteString(path, c.Markdown())
+		err = atomicfile.WriteString(path, c.Markdown())
+	default:
+		err = atomicfile.WriteString(path, c.Page())
 	}
-	return []string{path}, atomicfile.WriteString(path, c.Page())
+	if err != nil {
+		return nil, err
+	}
+	return []string{path}, nil
 }
 
 // SaveFolder writes the page and the JSON, and copies the card's inputs and

@@ -89,6 +89,9 @@ type Source interface{ Raw() *Result }
 // Raw returns the result itself.
 func (r *Result) Raw() *Result { return r }
 
+// Audit returns what the result was estimated from.
+func (r *Result) Audit() Audit { return r.audit }
+
 // Estimate draws from an audit what its way of sampling allows.
 func Estimate(a Audit) (*Result, error) {
 	r := &Result{audit: a, Rate: stats.Unknown()}

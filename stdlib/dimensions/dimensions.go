@@ -40,7 +40,9 @@ type Result struct {
 	// Ratio is the size of the strongest leftover pattern over its mean size in
 	// one-trait data. RatioWithCopies is the same with every system included.
 	Ratio, RatioWithCopies float64
-	NearCopies             []NearCopy
+	// LeadingShare is the pattern's share of the residuals, with every system included.
+	LeadingShare float64
+	NearCopies   []NearCopy
 	// Systems and Items count what was analysed, and Copies what was simulated.
 	Systems, Items, Copies int
 
@@ -93,6 +95,7 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 		}
 		r.RatioWithCopies = null.Observed / stat.Mean(null.Values, nil)
 	}
+	r.LeadingShare = null.Observed
 	return r, nil
 }
 

@@ -23,6 +23,7 @@ func (r *Result) Report() *report.Report {
 		{Name: "dimensions", Label: "Traits that improve prediction", Estimate: float64(r.Dimensions), N: r.Systems, Style: table.Count},
 		{Name: "p_value", Label: "p-value of one trait being all", Estimate: r.PValue, Style: table.PValue},
 		{Name: "ratio", Label: "Strongest leftover pattern, against chance", Estimate: r.Ratio},
+		{Name: "leading_share", Label: "Its share of what is left, near-copies included", Estimate: r.LeadingShare, Style: table.Percent},
 		report.Count("near_copies", "Near-copies set aside", len(r.NearCopies)),
 	}
 	tables := []report.Table{{Name: "traits", Title: "Prediction of held-out results", Rows: r.stepTable()}}

@@ -55,6 +55,15 @@ func (t *Table) Where(condition string) (rows []int, undecided int, err error) {
 	return rows, undecided, nil
 }
 
+// CheckCondition finds the mistakes in a condition that show without a table.
+func CheckCondition(condition string) error {
+	_, err := parser.Parse(condition)
+	if err != nil {
+		return fmt.Errorf("condition `%s`: %w", strings.Join(strings.Fields(condition), " "), firstLine(err))
+	}
+	return nil
+}
+
 // firstLine drops the snippet and caret that expr puts under its messages.
 func firstLine(err error) error {
 	if located := (*file.Error)(nil); errors.As(err, &located) {

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-kernel/assay/kernel/folder"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+func verifyCommand() *cobra.Command {
+	var options folder.VerifyOptions
+	command := &cobra.Command{
+		Use:   "verify PATH",
+		Short: "Recompute a card, and name what differs",
+		Long: `Make a card again from its inputs, and compare. PATH is a card's folder, or its JSON file.
+In a folder, the page and the notebooks are compared too. Only the notebooks built into
+assay are run, and only the catalogue's files are downloaded, unless you give --execute.
+The exit status is 1 if anything differs.`,
+		Example: "  assay verify validity-card\n  assay verify card.json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if options.Program, err = os.Executable(); err != nil {
+				return err
+			}
+			ctx, stop := interruptible(command.Context())
+			defer stop()
+			outcome, err := withProgress(ctx, func(ctx context.Context) (*folder.Outcome, error) { return folder.Verify(ctx, args[0], options) })
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(command.OutOrStdout(), outcome)
+			if len(outcome.Differences) > 0 {
+				return errors.New(args[0] + " does not verify: " + words.OneLine(outcome.Differences[0]))
+			}
+			fmt.Fprintf(command.OutOrStdout(), "\nVerified: %s follows from its inputs.\n", args[0])
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&options.Execute, "execute", false, "trust the card's maker: fetch the URLs that it names, and run the folder's own notebooks")
+	return command
+}

@@ -1,0 +1,173 @@
+// Package recipe makes a card from its [card.Recipe], and gathers the files
+// that a recipe reads, so that it can be followed anywhere.
+package recipe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/assay-kernel/assay/data"
+	"github.com/assay-kernel/assay/stdlib/agreement"
+	"github.com/assay-kernel/assay/stdlib/card"
+	"github.com/assay-kernel/assay/stdlib/defects"
+	"github.com/assay-kernel/assay/stdlib/formats"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+)
+
+// Check finds the mistakes that show without reading any data. It names the
+// options as the command's flags.
+func Check(r card.Recipe) error {
+	samplings := []defects.Sampling{"", defects.Random, defects.Stratified, defects.Targeted, defects.Reported}
+	counted := r.Reviewed != 0 || r.Broken != 0
+	_, badDate := time.Parse(time.DateOnly, r.AsOf)
+	switch {
+	case r.Data == "":
+		return errors.New("the data has no name; give a catalogue name or a path")
+	case r.Seed > math.MaxInt64:
+		return fmt.Errorf("--seed is at most %d", math.MaxInt64)
+	case r.AsOf != "" && badDate != nil:
+		return fmt.Errorf("--as-of takes a date such as 2026-10-01, not %q", r.AsOf)
+	case !slices.Contains(samplings, defects.Sampling(r.Sampling)):
+		return fmt.Errorf("--sampling is random, stratified, targeted or reported, not %q", r.Sampling)
+	case r.Labels != "" && counted:
+		return errors.New("give an audit as --labels, or as --reviewed and --broken, but not both")
+	case r.Labels == "" && (r.LabelsColumn != "" || r.LabelsBy != ""):
+		return errors.New("--labels-column and --labels-by need --labels")
+	case r.Labels == "" && !counted && r.Sampling != "":
+		return errors.New("--sampling needs an audit: --labels, or --reviewed and --broken")
+	case (r.Sampling == string(defects.Stratified)) != (r.LabelsBy != ""):
+		return errors.New("--sampling stratified and --labels-by go together")
+	case r.Reviewed < 0 || r.Broken < 0 || r.Broken > r.Reviewed && (r.Reviewed > 0 || r.Sampling != string(defects.Reported)):
+		return fmt.Errorf("%d broken of %d reviewed cannot be; check --broken and --reviewed", r.Broken, r.Reviewed)
+	case r.Second == "" && r.SecondBy != "":
+		return errors.New("--second-by needs --second")
+	case r.Contamination.Scan && r.Contamination.Public != "":
+		return errors.New("--scan and --public are two ways to choose the exposed items; give one")
+	}
+	for _, condition := range []string{r.SystemsWhere, r.ItemsWhere} {
+		if err := table.CheckCondition(condition); condition != "" && err != nil {
+			return err
+		}
+	}
+	if err := r.Load.Check(); err != nil {
+		return err
+	}
+	return r.Thresholds.Check()
+}
+
+// Open reads what a recipe names, and returns the arguments of [card.Make].
+// Paths start from folder, or from the current one if that is "".
+func Open(ctx context.Context, r card.Recipe, folder string) (*responses.Responses, card.Options, error) {
+	r.Load.Join = slices.Clone(r.Load.Join)
+	for _, source := range Sources(&r) {
+		if _, isEntry := data.Pins(*source); !isEntry && folder != "" {
+			*source = filepath.Join(folder, *source)
+		}
+	}
+	m, err := selected(ctx, r)
+	if err != nil {
+		return nil, card.Options{}, err
+	}
+	options := card.Options{Seed: r.Seed, AsOf: r.AsOf, Thresholds: r.Thresholds, Contamination: r.Contamination}
+	for _, add := range []func(context.Context, card.Recipe, *responses.Responses, *card.Options) error{addAudit, addProbes, addReviews, addSecond} {
+		if err := add(ctx, r, m, &options); err != nil {
+			return nil, options, err
+		}
+	}
+	options, err = data.WithCompanions(ctx, m, options)
+	return m, options, err
+}
+
+// Sources points to each of a recipe's catalogue names, paths and URLs.
+func Sources(r *card.Recipe) []*string {
+	sources := []*string{&r.Data, &r.Labels, &r.Probes, &r.Reviews, &r.Second}
+	for i := range r.Load.Join {
+		sources = append(sources, &r.Load.Join[i])
+	}
+	return slices.DeleteFunc(sources, func(source *string) bool { return *source == "" })
+}
+
+func selected(ctx context.Context, r card.Recipe) (*responses.Responses, error) {
+	m, err := data.Open(ctx, r.Data, r.Load)
+	if err != nil {
+		return nil, err
+	}
+	m = m.Noting(r.Notes...)
+	if r.SystemsWhere != "" {
+		if m, err = m.SystemsWhere(r.SystemsWhere); err != nil {
+			return nil, fmt.Errorf("the condition on systems: %w", err)
+		}
+	}
+	if r.ItemsWhere != "" {
+		if m, err = m.ItemsWhere(r.ItemsWhere); err != nil {
+			return nil, fmt.Errorf("the condition on items: %w", err)
+		}
+	}
+	return m, nil
+}
+
+func addAudit(ctx context.Context, r card.Recipe, m *responses.Responses, options *card.Options) (err error) {
+	audit := defects.Audit{Sampling: defects.Sampling(r.Sampling), Of: m, Column: r.LabelsColumn, By: r.LabelsBy, Reviewed: r.Reviewed, Broken: r.Broken}
+	switch {
+	case r.Labels != "":
+		audit.Labels, err = data.OpenTable(ctx, r.Labels, formats.Options{})
+	case r.Reviewed == 0 && r.Broken == 0:
+		return nil
+	}
+	if data.Simulated(r.Labels) {
+		audit.Source = "The labels are simulated."
+	}
+	if err == nil {
+		options.Defects, err = defects.Estimate(audit)
+	}
+	return about("the audit", err)
+}
+
+func addProbes(ctx context.Context, r card.Recipe, _ *responses.Responses, options *card.Options) (err error) {
+	if r.Probes != "" {
+		options.Probes, err = data.OpenProbes(ctx, r.Probes)
+	}
+	return about("the probes", err)
+}
+
+func addReviews(ctx context.Context, r card.Recipe, _ *responses.Responses, options *card.Options) error {
+	if r.Reviews == "" {
+		return nil
+	}
+	rows, err := data.OpenTable(ctx, r.Reviews, formats.Options{})
+	if err != nil {
+		return about("the reviews", err)
+	}
+	reviews, err := agreement.ReadReviews(rows)
+	if err == nil {
+		if reviews.Source = filepath.Base(r.Reviews); data.Simulated(r.Reviews) {
+			reviews.Source += " (simulated)"
+		}
+		options.MergeGap, err = agreement.Merge(reviews)
+	}
+	return about("the reviews", err)
+}
+
+func addSecond(ctx context.Context, r card.Recipe, m *responses.Responses, options *card.Options) error {
+	if r.Second == "" {
+		return nil
+	}
+	second, err := data.Open(ctx, r.Second, formats.Options{})
+	if err == nil {
+		options.Agreement, err = agreement.Between(m, second, r.SecondBy)
+	}
+	return about("the second benchmark", err)
+}
+
+func about(what string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", what, err)
+}

@@ -1,0 +1,85 @@
+package recipe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/assay-kernel/assay/data"
+	"github.com/assay-kernel/assay/stdlib/agreement"
+	"github.com/assay-kernel/assay/stdlib/card"
+	"github.com/assay-kernel/assay/stdlib/formats"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/table"
+)
+
+// PackValues is [Stage.Pack] for the arguments of [card.Make]: it writes them to
+// files. The error wraps [ErrNoRecipe] if a recipe cannot hold them.
+func (s *Stage) PackValues(ctx context.Context, m *responses.Responses, o card.Options) (err error) {
+	r := card.Recipe{Seed: o.Seed, AsOf: o.AsOf, Thresholds: o.Thresholds, Contamination: o.Contamination}
+	if len(o.Only) > 0 {
+		return noRecipe("it has only some of the sections")
+	}
+	if r.Data, err = s.holdResponses(ctx, "responses", m); err != nil {
+		return err
+	}
+	if o.Defects != nil {
+		audit := o.Defects.Raw().Audit()
+		r.Sampling, r.LabelsColumn, r.LabelsBy, r.Reviewed, r.Broken = string(audit.Sampling), audit.Column, audit.By, audit.Reviewed, audit.Broken
+		switch {
+		case audit.Strata != nil:
+			return noRecipe("its audit is counts by stratum, and a recipe takes labels")
+		case audit.Labels != nil:
+			r.Labels, err = s.holdTable(ctx, "labels", audit.Labels)
+		case r.Reviewed == 0 && r.Broken == 0:
+			r.Sampling = ""
+		}
+	}
+	if o.Probes != nil && err == nil {
+		r.Probes, err = s.hold("probes.json", o.Probes.Raw().Report().Save)
+	}
+	if o.MergeGap != nil && err == nil {
+		reviews, name := o.MergeGap.Raw().Reviews, "reviews"
+		if reviews.Rows() == nil {
+			return noRecipe("its reviews are counts, and a recipe takes a table")
+		}
+		if strings.Contains(reviews.Source, "(simulated)") {
+			name += "-simulated"
+		}
+		r.Reviews, err = s.holdTable(ctx, name, reviews.Rows())
+	}
+	if o.Agreement != nil && err == nil {
+		between := agreement.BenchmarksOf(o.Agreement)
+		if between == nil {
+			return noRecipe("its agreement is with raters or a judge, and a recipe takes a second benchmark")
+		}
+		var second *responses.Responses
+		second, r.SecondBy = between.Second()
+		r.Second, err = s.holdResponses(ctx, "second", second)
+	}
+	s.Origin.Recipe = r
+	return err
+}
+
+// ErrNoRecipe is the error for values that no recipe gives.
+var ErrNoRecipe = errors.New("'assay verify' cannot check this card")
+
+func noRecipe(reason string) error { return fmt.Errorf("%w: %s", ErrNoRecipe, reason) }
+
+// holdResponses names a catalogue entry that is unchanged, rather than copy
+// other people's results.
+func (s *Stage) holdResponses(ctx context.Context, name string, m *responses.Responses) (string, error) {
+	from := m.Provenance()
+	if pins, isEntry := data.Pins(from.Source); isEntry {
+		if entry, err := data.Load(ctx, from.Source); err == nil && len(from.Selections) == 0 && same(m, entry) {
+			s.pin(from.Source, pins)
+			return from.Source, nil
+		}
+	}
+	return s.hold(name+".parquet", func(path string) error { return formats.Write(ctx, m, path) })
+}
+
+func (s *Stage) holdTable(ctx context.Context, name string, t *table.Table) (string, error) {
+	return s.hold(name+".parquet", func(path string) error { return formats.WriteTable(ctx, t, path) })
+}

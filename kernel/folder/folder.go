@@ -1,0 +1,64 @@
+// Package folder saves a card with the notebooks that reproduce it, and verifies
+// one that was saved. docs/verify.md describes both.
+package folder
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/assay-kernel/assay/data/recipe"
+	"github.com/assay-kernel/assay/stdlib/card"
+)
+
+// Draft is a card that is made but not yet saved.
+type Draft struct {
+	Card *card.Card
+
+	stage *recipe.Stage
+}
+
+// Make follows a recipe. The caller must close the draft.
+func Make(ctx context.Context, r card.Recipe) (*Draft, error) {
+	stage, err := recipe.NewStage()
+	if err != nil {
+		return nil, err
+	}
+	d := &Draft{stage: stage}
+	if err = stage.Pack(ctx, r); err == nil {
+		d.Card, err = stage.Make(ctx)
+	}
+	if err != nil {
+		stage.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// Close removes the draft's temporary files.
+func (d *Draft) Close() { d.stage.Close() }
+
+// Save writes one file, or a folder with the notebooks, which program runs. It
+// returns what it wrote. If a notebook fails, the folder is written all the same,
+// with the error in that notebook.
+func (d *Draft) Save(ctx context.Context, path, program string) ([]string, error) {
+	isFolder, err := card.IsFolder(path)
+	if err != nil {
+		return nil, err
+	}
+	if !isFolder {
+		d.stage.Locate(filepath.Dir(path), ".")
+		d.Card.Origin = d.stage.Origin
+		return d.Card.Save(path)
+	}
+	d.Card.Origin.Notebooks = true
+	failures, err := runNotebooks(ctx, program, d.Card, d.stage.Folder, card.SectionIDs())
+	if err != nil {
+		return nil, err
+	}
+	written, err := d.Card.SaveFolder(path, d.stage.Folder)
+	if err != nil {
+		return nil, err
+	}
+	return written, errors.Join(failures...)
+}

@@ -1,0 +1,160 @@
+package folder
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/assay-kernel/assay/kernel/notebook"
+	"github.com/assay-kernel/assay/stdlib/card"
+	"github.com/assay-kernel/assay/stdlib/difference"
+	"github.com/assay-kernel/assay/stdlib/responses"
+	"github.com/assay-kernel/assay/stdlib/words"
+)
+
+// compareFiles checks the page and the notebooks.
+func (v *verifier) compareFiles(ctx context.Context, made *card.Card) error {
+	entries, err := os.ReadDir(v.path)
+	if err != nil {
+		return err
+	}
+	var unchecked []string
+	for _, entry := range entries {
+		if notebook.IsNotebookName(entry.Name()) {
+			unchecked = append(unchecked, entry.Name())
+		}
+	}
+	if !v.sameVersion() {
+		v.compareHashes()
+		return v.runOwn(ctx, unchecked)
+	}
+	v.comparePage(made)
+	if v.saved.Notebooks {
+		if err := v.compareNotebooks(ctx, made); err != nil {
+			return err
+		}
+		unchecked = slices.DeleteFunc(unchecked, func(name string) bool { return slices.Contains(card.SectionIDs(), strings.TrimSuffix(name, extension)) })
+	}
+	return v.runOwn(ctx, unchecked)
+}
+
+// compareHashes is all that can be done for files that another version wrote.
+func (v *verifier) compareHashes() {
+	names := []string{card.PageFile}
+	for _, section := range v.saved.Sections {
+		if v.saved.Notebooks {
+			names = append(names, section.ID+extension)
+		}
+	}
+	before := len(v.Differences)
+	for _, name := range names {
+		if content, err := readInside(v.path, name); err != nil {
+			v.differ("%s: %v", name, err)
+		} else if !slices.Contains(v.saved.Files, responses.File{Name: name, SHA256: hash(content)}) {
+			v.differ("%s: it has changed since the card was made, by the sha256 in %s", name, card.JSONFile)
+		}
+	}
+	if len(v.Differences) == before {
+		v.note("the page and any notebooks have the hashes that %s lists, but only assay %s can recompute them", card.JSONFile, words.Shorten(v.saved.Version, 60))
+	}
+}
+
+func (v *verifier) comparePage(made *card.Card) {
+	content, err := readInside(v.path, card.PageFile)
+	if err != nil {
+		v.differ("%s: %v", card.PageFile, err)
+	} else if v.sameText(card.PageFile, string(content), made.Page()) {
+		v.agree("%s: its text and its charts", card.PageFile)
+	}
+}
+
+// sameText passes over the line endings, which git may change.
+func (v *verifier) sameText(place, saved, now string) bool {
+	d, differs := difference.Text(strings.ReplaceAll(saved, "\r\n", "\n"), strings.ReplaceAll(now, "\r\n", "\n"))
+	d.Path = []string{place}
+	switch {
+	case !differs:
+	case d.Kind == difference.LastDigit && v.drifted:
+		v.note("a last digit rounds the other way here, first in %v", d)
+	default:
+		v.differ("%v", d)
+		return false
+	}
+	return true
+}
+
+func (v *verifier) compareNotebooks(ctx context.Context, made *card.Card) error {
+	sections := card.SectionIDs()
+	failures, err := runNotebooks(ctx, v.options.Program, made, v.stage.Folder, sections)
+	if err != nil {
+		return err
+	}
+	same := 0
+	for i, section := range sections {
+		if name := section + extension; failures[i] != nil {
+			v.differ("%v", failures[i])
+		} else if v.sameNotebook(name, filepath.Join(v.stage.Folder, name)) {
+			same++
+		}
+	}
+	if same > 0 {
+		v.agree("notebooks: every cell and output of %d of the %d", same, len(sections))
+	}
+	return nil
+}
+
+// runOwn runs the notebooks that are not this version's, if it is allowed to.
+func (v *verifier) runOwn(ctx context.Context, names []string) error {
+	if len(names) > 0 && !v.options.Execute {
+		v.note("not run without --execute, as the code is not this assay's: %s", words.List(names, 3))
+		return nil
+	}
+	output := filepath.Join(v.stage.Folder, "own"+extension)
+	for _, name := range names {
+		switch err := run(ctx, v.options.Program, v.path, name, output); {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			v.differ("%v", err)
+		case !v.sameVersion():
+			v.agree("%s: it runs, and its own checks hold", name)
+		case v.sameNotebook(name, output):
+			v.agree("%s: every output, with its own code", name)
+		}
+	}
+	return nil
+}
+
+// sameNotebook names the first cell that differs. It passes over the metadata,
+// which Jupyter rewrites on saving.
+func (v *verifier) sameNotebook(name, rerun string) bool {
+	content, err := readInside(v.path, name)
+	var saved, now *notebook.Notebook
+	if err == nil {
+		saved, err = notebook.Parse(content)
+	}
+	if err == nil {
+		now, err = notebook.Read(rerun)
+	}
+	if err != nil {
+		v.differ("%s: %v", name, err)
+		return false
+	}
+	for i := range min(len(saved.Cells), len(now.Cells)) {
+		a, b, place := saved.Cells[i], now.Cells[i], fmt.Sprintf("%s: cell %d", name, i+1)
+		if d, differs := difference.Text(a.Source, b.Source); differs || a.Type != b.Type {
+			v.differ("%s is not the cell that assay wrote: saved %s, written %s", place, d.Saved, d.Now)
+			return false
+		}
+		if !v.sameText(place+", output", a.Shown(), b.Shown()) {
+			return false
+		}
+	}
+	if len(saved.Cells) != len(now.Cells) {
+		v.differ("%s: it has %s, where assay wrote %d", name, words.Count(len(saved.Cells), "cell"), len(now.Cells))
+	}
+	return len(saved.Cells) == len(now.Cells)
+}
