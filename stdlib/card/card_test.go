@@ -102,6 +102,27 @@ func TestAClaimOfReliabilityFollowsItsInterval(t *testing.T) {
 	}
 }
 
+func TestClaimsSayWhomAndWhatTheyRestOn(t *testing.T) {
+	partial := grid(t, 6, 30, func(s, i int) string {
+		if s == 5 && i >= 20 {
+			return "error"
+		}
+		return fmt.Sprint(min(1, 5*s/(1+i)))
+	})
+	for _, c := range []struct {
+		section, says string
+		m             *responses.Responses
+	}{
+		{"precision", "[Tell the strongest systems from the weakest: ", ladder(t, "", "", 70, 70, 69, 69, 68, 5)},
+		{"precision", "the spread in scores on the 20 items they share", partial},
+		{"saturation", "s5 already scores 100.0% on the 20 items it ran", partial},
+	} {
+		if s := assessed(t, c.m, c.section, card.Options{}); !strings.Contains(fmt.Sprint(s.Can, s.Cannot), c.says) {
+			t.Errorf("no %q in %q or %q", c.says, s.Can, s.Cannot)
+		}
+	}
+}
+
 func TestTooLittleDataIsSaidAndStopsNothing(t *testing.T) {
 	for name, text := range map[string]string{
 		"one system":  "system,x,y\na,1,0\n",

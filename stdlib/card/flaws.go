@@ -44,6 +44,7 @@ func assessContamination(ctx context.Context, e *evidence, s *Section) error {
 	s.say("%s of the %s could be tested", words.Int(len(result.Systems)), words.Count(e.m.NumSystems(), "system"))
 	if n := len(flagged); n > 0 {
 		s.say("%s %s better on items that %s could have seen than their difficulty explains", words.Int(n), words.Agree(n, "does", "do"), words.Agree(n, "it", "they"))
+		s.say("that may be a leak, or a difference in the kind of items")
 		s.cannot("Rule out leaked items: %s %s unusually well on items that %s could have seen in training.", oneOrCount(flagged), words.Agree(n, "does", "do"), words.Agree(n, "it", "they"))
 		return nil
 	}

@@ -38,13 +38,13 @@ func assessProvenance(ctx context.Context, e *evidence, s *Section) error {
 	wrong, leader := wrongScores(conditions, anomalies)
 	unlike := unlikeConditions(conditions)
 	if len(wrong) > 0 {
-		s.cannot("Vouch for every score: %s.", whatOf(wrong, ", and "))
+		s.cannot("Vouch for every score: %s.", whatOf(wrong))
 	}
 	if len(unlike) > 0 && e.summary.Systems > 1 {
-		s.cannot("Credit every gap to the model: %s.", whatOf(unlike, ", and "))
+		s.cannot("Credit every gap to the model: %s.", whatOf(unlike))
 	}
 	if len(conditions.Contradicted) == 0 && conditions.Published > 0 {
-		s.can("Reproduce %s: the results on single items add up to %s.", words.Count(conditions.Published, "published score"), words.Agree(conditions.Published, "it", "them"))
+		s.can("Match %s: the results on single items add up to %s.", words.Count(conditions.Published, "published score"), words.Agree(conditions.Published, "it", "them"))
 	}
 
 	faults := slices.Concat(wrong, unlike, thinResults(e, anomalies))
@@ -52,7 +52,7 @@ func assessProvenance(ctx context.Context, e *evidence, s *Section) error {
 	if len(faults) == 0 {
 		s.say("every system has the same agent, effort level and measurer on record, and at least %s of every item", words.Count(e.summary.FewestRuns, "run"))
 	} else {
-		s.say("%s", whatOf(faults, "; "))
+		s.say("%s", whatOf(faults))
 		s.Advice = words.Sentence(strings.Join(table.Each(faults, func(f fault) string { return f.remedy }), "; "))
 	}
 	if n := len(anomalies.NearCopies); n > 0 {
@@ -121,8 +121,8 @@ func thinResults(e *evidence, anomalies *describe.Anomalies) (faults []fault) {
 	return faults
 }
 
-func whatOf(faults []fault, separator string) string {
-	return strings.Join(table.Each(faults, func(f fault) string { return f.what }), separator)
+func whatOf(faults []fault) string {
+	return strings.Join(table.Each(faults, func(f fault) string { return f.what }), "; ")
 }
 
 // oneOrCount names one system, and counts several, whose names are in the reports.

@@ -52,8 +52,10 @@ func assessPrecision(_ context.Context, e *evidence, s *Section) error {
 	if overall.Items < e.m.NumItems() {
 		s.say("the figure for all systems rests on the %s that every system ran", words.Count(overall.Items, "item"))
 	}
-	overall.claim(s, "the whole field", "the spread in scores")
-	leaders.claim(s, fmt.Sprintf("the top %d", leaders.Systems), "the spread among them")
+	// One outlier can make a field reliable, so neither claim of support is about order.
+	overall.claim(s, "Tell the strongest systems from the weakest", "the whole field", "the spread in scores"+overall.where(e.m))
+	top := fmt.Sprintf("the top %d", leaders.Systems)
+	leaders.claim(s, "Show real differences within "+top, top, "the spread among them"+leaders.where(e.m))
 	return nil
 }
 
@@ -63,12 +65,20 @@ type spread struct {
 	bar float64
 }
 
+// where names the items that the figure rests on, if that is not all of them.
+func (a spread) where(m *responses.Responses) string {
+	if a.Items == m.NumItems() {
+		return ""
+	}
+	return " on the " + words.Count(a.Items, "item") + " they share"
+}
+
 // claim follows the interval, where the status follows the estimate.
-func (a spread) claim(s *Section, who, what string) {
+func (a spread) claim(s *Section, supported, who, what string) {
 	switch {
 	case math.IsNaN(a.Estimate):
 	case a.Interval.Low >= a.bar:
-		s.can("Put %s in rough order: about %s of %s is more than luck.", who, a.share(a.Estimate), what)
+		s.can("%s: about %s of %s is more than luck.", supported, a.share(a.Estimate), what)
 	case a.Interval.High >= a.bar:
 		s.cannot("Vouch for the order of %s: anywhere from %s to %s of %s is more than luck.", who, a.share(a.Interval.Low), a.share(a.Interval.High), what)
 	case a.Estimate <= 0:
@@ -120,8 +130,8 @@ func assessComparisons(_ context.Context, e *evidence, s *Section) error {
 	s.grade(float64(contenders) > e.limit("comparisons.warn"), board.Entries[down].CouldBeFirst())
 	switch contenders {
 	case 1:
-		s.say("only %s could be the best: every other system is beaten by more than luck", board.Entries[0].System)
-		s.can("Name the best of these systems: %s, on items like these.", board.Entries[0].System)
+		s.say("only %s could be first on items like these: every other system is beaten by more than luck", board.Entries[0].System)
+		s.can("Name one top scorer: every system but %s is beaten by more than luck.", board.Entries[0].System)
 	case all:
 		s.say("none of the %s is ruled out as the best", words.Count(all, "system"))
 		s.cannot("Name one best system: none of the %s is ruled out.", words.Int(all))
@@ -170,7 +180,7 @@ func assessSaturation(_ context.Context, e *evidence, s *Section) error {
 	high, full := reaches("saturation.warn"), reaches("saturation.fail")
 	few, tooFew := separating < e.limit("saturation.separating_warn"), separating < e.limit("saturation.separating_fail")
 	s.grade(high || few, full || tooFew)
-	s.say("the best score is %s, and the top %d differ on %s of the items",
+	s.say("the best score is %s, and the top %d differ, by skill or by luck, on %s of the items",
 		show.Range(stats.Value{Estimate: best, Interval: *result.Best.Interval}, table.Percent), result.Leaders, table.Percent.Format(separating))
 	score := table.Percent.Format(best)
 	if result.Best.N < e.m.NumItems() {
@@ -178,13 +188,13 @@ func assessSaturation(_ context.Context, e *evidence, s *Section) error {
 	}
 	switch {
 	case high || full:
-		s.cannot("Show much more progress: the best system already scores %s.", score)
+		s.cannot("Show much progress past the best score: %s already scores %s.", e.m.SystemIDs()[e.m.Ranking()[0]], score)
 	case few || tooFew:
 		s.cannot("Use every item to compare the leaders: the top %d all get the same result on %s of %s.",
 			result.Leaders, words.Int(result.Items()-result.Separating), words.Count(result.Items(), "item"))
 		s.Advice = "Add items that some of the leaders solve and others do not."
 	case best > 0:
-		s.can("Leave room above these systems: the best scores %s, though what it fails may include broken items.", score)
+		s.can("Leave room above these systems: the best scores %s, though newer systems or broken items may take up the rest.", score)
 	}
 	return nil
 }

@@ -48,10 +48,10 @@ func assessSetup(_ context.Context, e *evidence, s *Section) error {
 		matters := f.Gap.Low > 0 || slices.ContainsFunc(result.Contrasts, func(c effects.Contrast) bool { return c.Factor == f.Name && c.Adjusted < e.limit("setup.level") })
 		switch {
 		case matters:
-			faults = append(faults, fmt.Sprintf("a change of %s typically moves a score by %s", f.Name, inPoints(f.Gap.Estimate)))
+			faults = append(faults, fmt.Sprintf("a change of %s typically moves a score by %s, in the %d set-ups compared", f.Name, inPoints(f.Gap.Estimate), f.Compared))
 			outweighs = outweighs || f.Gap.Low > result.Model.Gap.High
 		case f.Confounded():
-			faults = append(faults, fmt.Sprintf("the %s never changes alone, so its part is unknown", f.Name))
+			faults = append(faults, fmt.Sprintf("no two systems differ in %s alone, so its part is unknown", f.Name))
 		case f.Gap.Known():
 			most = max(most, f.Gap.High)
 		}
@@ -65,6 +65,6 @@ func assessSetup(_ context.Context, e *evidence, s *Section) error {
 		}
 		return nil
 	}
-	s.cannot("Score a model apart from its set-up: %s.", strings.Join(faults, ", and "))
+	s.cannot("Score a model apart from its set-up: %s.", strings.Join(faults, "; "))
 	return nil
 }
