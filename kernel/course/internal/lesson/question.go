@@ -29,9 +29,10 @@ type slip struct {
 	hint   string
 }
 
+// ambiguous reports whether the answer is NaN, or close to zero or to a slip.
 func (q question) ambiguous() bool {
-	wide := question{within: 3 * q.within}
-	return !q.same(q.want, q.want) || slices.ContainsFunc(q.slips, func(s slip) bool { return wide.same(s.answer, q.want) })
+	near := func(a Answer) bool { return question{within: 3 * q.within}.same(a, q.want) }
+	return !near(q.want) || near(number(0)) || slices.ContainsFunc(q.slips, func(s slip) bool { return near(s.answer) })
 }
 
 func (q question) same(a, b Answer) bool {
@@ -47,7 +48,7 @@ func nameSet(a Answer) []string {
 func (q question) judge(got Answer) string {
 	switch {
 	case !got.Given:
-		return "not answered yet: write " + q.name + " := … in the answer cell, and run it"
+		return "not answered yet: write " + q.name + " := … in the answer cell, and get that to run without an error"
 	case got.Advice != "":
 		return got.Advice
 	case q.same(got, q.want):
