@@ -1,16 +1,15 @@
 import json
 
-from nbconvert.preprocessors import Preprocessor
+from nbgrader.preprocessors import NbGraderPreprocessor
 from nbformat.v4 import new_code_cell
 
 c = get_config()  # noqa: F821
 
 c.CourseDirectory.course_id = "assay"
 c.ClearSolutions.code_stub = {"go": '// YOUR CODE HERE\npanic("not answered yet")'}
-c.OverwriteCells.add_missing_cells = True
 
 
-class PinStudent(Preprocessor):
+class PinStudent(NbGraderPreprocessor):
     """Marks on the data of the student's nbgrader id, whatever name they typed."""
 
     def preprocess(self, nb, resources):
