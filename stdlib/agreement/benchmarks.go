@@ -176,9 +176,11 @@ func (b *Benchmarks) Report() *report.Report {
 			s, odd = &series[1], append(odd, p.System)
 		}
 		s.X, s.Y = append(s.X, p.First), append(s.Y, p.Second)
+		if few := n <= 12; few || p.StandsOut {
+			s.Labels = append(s.Labels, p.System)
+		}
 	}
 	if len(odd) > 0 {
-		series[1].Labels = odd
 		finding += fmt.Sprintf(". %s %s out from the trend", words.List(odd, 3), words.Agree(len(odd), "stands", "stand"))
 	}
 	r := &report.Report{

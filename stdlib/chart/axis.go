@@ -17,6 +17,7 @@ type scale struct {
 	Axis
 	low, high float64 // logarithms, on a Log axis
 	whole     bool    // the values are counts, so ticks between them would mislead
+	overhang  float64 // of the range at each end, where there are no values to mark
 	from, to  vg.Length
 }
 
@@ -73,7 +74,7 @@ func (s scale) ticks(steps int) (ticks []tick) {
 	case s.Dates:
 		return dateTicks(s.low, s.high, steps)
 	}
-	values := roundValues(s.low, s.high, steps, s.whole || s.Log)
+	values := roundValues(s.low+s.overhang, s.high-s.overhang, steps, s.whole || s.Log)
 	if s.Log {
 		values = s.roundRatios(values, steps)
 	}

@@ -65,8 +65,8 @@ func (f frame) clipper() *draw.Canvas {
 
 // plot draws axes and data between left and right, and returns where they end.
 func (d *drawing) plot(c *Chart, left, right, top, height vg.Length) vg.Length {
-	xs, ys := c.values()
-	f := frame{drawing: d, x: newScale(c.X, xs), y: newScale(c.Y, ys)}
+	f := frame{drawing: d}
+	f.x, f.y = c.scales()
 	f.x.to = right - gap
 
 	// The label of Y lies flat above its axis, where it costs no width.
@@ -128,27 +128,41 @@ func (f *frame) nameRows(left, top vg.Length) vg.Length {
 		top += axisText.leading() + 2
 	}
 	names, widest, cut := fitNames(f.y.Names, 0.45*(f.x.to-left))
-	above := cut && (f.width < wide || alike(names))
-	pitch, lift, x, anchor := rowHeight, vg.Length(0), left+widest, end
+	if cut && (f.width < wide || alike(names)) {
+		return f.nameBands(left, top)
+	}
+	pitch := rowHeight
 	if len(names) <= 8 {
 		pitch += 6
 	}
-	f.x.from = x + gap
-	if above {
-		names, _, _ = fitNames(f.y.Names, f.x.to-left)
-		pitch, lift, x, anchor, f.x.from = rowHeight+12, 13, left, start, left
-		top += gap
-	}
-	f.y.from, f.y.to = top, top+pitch*vg.Length(len(names))
-
+	f.x.from, f.y.from, f.y.to = left+widest+gap, top, top+pitch*vg.Length(len(names))
 	var guides vg.Path
 	for row, name := range names {
-		y := f.y.at(float64(row))
-		name.x, name.y, name.anchor, name.overData = x, y-lift, anchor, above
+		name.x, name.y, name.anchor = left+widest, f.y.at(float64(row)), end
 		f.labels = append(f.labels, name)
-		guides = append(guides, segment(f.x.from, y, f.x.to, y)...)
+		guides = append(guides, segment(f.x.from, name.y, f.x.to, name.y)...)
 	}
 	f.add(shape{path: guides, colour: gridInk, outline: 1, dashes: []vg.Length{1, 2}})
+	return f.y.to
+}
+
+// nameBands shades every other row, to show which name goes with which marks.
+func (f *frame) nameBands(left, top vg.Length) vg.Length {
+	const pitch, nameAt, marksAt, inset = 34, 10, 24, 4
+	names, _, _ := fitNames(f.y.Names, f.x.to-left-2*inset)
+	f.x.from, f.y.from, f.y.to = left, top, top+pitch*vg.Length(len(names))
+	shift := float64(marksAt)/pitch - 0.5
+	f.y.low, f.y.high = f.y.low-shift, f.y.high-shift
+	var bands vg.Path
+	for row, name := range names {
+		y := top + pitch*vg.Length(row)
+		name.x, name.y, name.overData = left+inset, y+nameAt, true
+		f.labels = append(f.labels, name)
+		if row%2 == 0 {
+			bands = append(bands, polygon(corners(left, y, f.x.to, y+pitch)...)...)
+		}
+	}
+	f.add(shape{path: bands, colour: gridInk, fill: 0.5})
 	return f.y.to
 }
 
@@ -187,7 +201,7 @@ func (f frame) columnLabels(left, right vg.Length) (labels []columnLabel) {
 			l := columnLabel{axisText.label(t.text, room), f.x.at(t.value)}
 			half := l.width(l.text) / 2
 			l.x, l.anchor = min(max(l.at, left+half), right-half), middle
-			apart, edge = apart && l.x-half >= edge+gap, l.x+half
+			apart, edge = apart && l.x-half >= edge+2*gap, l.x+half
 			labels = append(labels, l)
 		}
 		if apart {

@@ -7,8 +7,10 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
-// values returns what each axis must have room for.
-func (c *Chart) values() (xs, ys []float64) {
+// scales have room for all the series and rules.
+func (c *Chart) scales() (x, y scale) {
+	var xs, ys []float64
+	var overhang float64 // of upright bars
 	for _, s := range c.Series {
 		xs, ys = append(xs, s.X...), append(ys, s.Y...)
 		switch {
@@ -19,11 +21,7 @@ func (c *Chart) values() (xs, ys []float64) {
 		case s.Mark == Bars && len(c.Y.Names) > 0:
 			xs = append(xs, 0)
 		case s.Mark == Bars:
-			ys = append(ys, 0)
-			half := s.spacing() / 2
-			for _, x := range s.X {
-				xs = append(xs, x-half, x+half)
-			}
+			ys, overhang = append(ys, 0), max(overhang, s.spacing()/2)
 		}
 	}
 	for _, r := range c.Rules {
@@ -33,7 +31,14 @@ func (c *Chart) values() (xs, ys []float64) {
 			ys = append(ys, r.At)
 		}
 	}
-	return xs, ys
+	x, y = newScale(c.X, xs), newScale(c.Y, ys)
+	if overhang > 0 && c.X.Min == c.X.Max && len(c.X.Names) == 0 {
+		x.low, x.high, x.overhang = x.low-overhang, x.high+overhang, overhang
+	}
+	if overhang > 0 && c.Y.Min == c.Y.Max && !slices.ContainsFunc(ys, func(y float64) bool { return y < 0 }) {
+		y.low = 0 // bars stand on the axis
+	}
+	return x, y
 }
 
 // spacing is the smallest gap between the X values.
@@ -126,7 +131,7 @@ func (f frame) ranges(s Series) shape {
 	return made
 }
 
-func crowded(s Series) bool { return len(s.X) > 60 }
+func crowded(s Series) bool { return len(s.X) > 40 }
 
 // glyphs shrink and fade when crowded. Those that would coincide are drawn once.
 func glyphs(colour Colour, points []vg.Point, crowded bool) shape {
@@ -147,7 +152,7 @@ func glyphs(colour Colour, points []vg.Point, crowded bool) shape {
 		near := func(dx, dy vg.Length) vg.Point { return vg.Point{X: p.X + dx*r, Y: p.Y + dy*r} }
 		switch colour {
 		case Highlight:
-			made.path = append(made.path, polygon(near(0, -1.5), near(1.5, 0), near(0, 1.5), near(-1.5, 0))...)
+			made.path = append(made.path, polygon(near(0, -1.9), near(1.6, 0), near(0, 1.9), near(-1.6, 0))...)
 		case Secondary:
 			made.path = append(made.path, polygon(near(0, -1.4), near(1.3, 0.9), near(-1.3, 0.9))...)
 		default:

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
 	"github.com/assay-kernel/assay/stdlib/internal/show"
 	"github.com/assay-kernel/assay/stdlib/report"
@@ -130,7 +129,7 @@ func (g *Groups) Report() *report.Report {
 			{Name: "cochran_q", Label: "Cochran's Q", Estimate: g.Q, N: g.items},
 			{Name: "p_value", Label: "p-value, that all systems are equal", Estimate: g.PValue, Style: table.PValue},
 		},
-		Charts:   []*chart.Chart{forest.Chart()},
+		Charts:   g.board.withField(forest.Chart(), forest.Series()),
 		Tables:   []report.Table{{Name: "systems", Rows: show.Table([]table.Column{names}, "score", table.Percent, entries, Entry.value, table.Integers("group", g.Of))}},
 		Warnings: append(g.board.warnings(), "Two systems in neighbouring groups need not differ, and systems in one group are not shown to be equal."),
 		Method:   "Each pair by the " + testName(g.board.graded) + ", with Holm's correction over all pairs. Cochran's Q is on the items that every system ran.",

@@ -32,7 +32,7 @@ func (b *Leaderboard) Report() *report.Report {
 			{Name: "best_score", Label: "Best score", Estimate: top.Score, Interval: &top.Interval, N: top.Items, Style: table.Percent},
 			report.Count("contenders", "Systems that could be first", b.Contenders()),
 		},
-		Charts:   b.charts(),
+		Charts:   b.withField(b.chart(), byContention(b.Entries, b.scoreRange)),
 		Tables:   []report.Table{{Name: "systems", Rows: b.table(), Shown: b.shown()}},
 		Warnings: b.warnings(),
 		Method: fmt.Sprintf("95%% %s. A rank interval holds for %s: it counts the systems shown to be better or worse (%s; Holm's correction). "+
@@ -110,20 +110,21 @@ func (b *Leaderboard) table() *table.Table {
 	)
 }
 
-// charts name the top of the board, and show a longer one whole without names.
-func (b *Leaderboard) charts() []*chart.Chart {
+// withField follows a chart that names the top of a long board with one that
+// shows all of it. The series have scores as X and places as Y.
+func (b *Leaderboard) withField(top *chart.Chart, series []chart.Series) []*chart.Chart {
 	if len(b.Entries) <= systemsCharted {
-		return []*chart.Chart{b.chart()}
+		return []*chart.Chart{top}
 	}
 	field := &chart.Chart{
-		Title: "Scores of all " + words.Count(len(b.Entries), "system"), Caption: "Each point is a system, with its 95% interval.", Simulated: b.m.Simulated(),
+		Title: "Scores of all " + words.Count(len(b.Entries), "system"), Caption: "Each point is a system, with its 95% interval, marked as above.", Simulated: b.m.Simulated(),
 		X: chart.Axis{Label: "Place on the board"}, Y: chart.Axis{Label: "Score", Percent: true},
 	}
-	for _, s := range slices.Backward(byContention(b.Entries, b.scoreRange)) {
+	for _, s := range series {
 		s.Mark, s.X, s.Y = chart.YRanges, table.Each(s.Y, func(place float64) float64 { return place + 1 }), s.X
 		field.Series = append(field.Series, s)
 	}
-	return []*chart.Chart{b.chart(), field}
+	return []*chart.Chart{top, field}
 }
 
 func (b *Leaderboard) scoreRange(place int) (x, low, high float64) {

@@ -62,7 +62,7 @@ func (p *Power) chart() *chart.Chart {
 	}
 	return &chart.Chart{
 		Title: "The smallest detectable gap, by number of items", Caption: "Halving the gap takes four times the items.", Simulated: p.m.Simulated(),
-		X: chart.Axis{Label: "Items"}, Y: chart.Axis{Label: "Gap (percentage points)", Max: 105 * p.gap(p.variance, from)},
+		X: chart.Axis{Label: "Items (log scale)", Log: true}, Y: chart.Axis{Label: "Gap (percentage points)", Max: 105 * p.gap(p.variance, from)},
 		Series: series, Rules: []chart.Rule{{Name: "Gap asked for", At: 100 * p.Gap, Colour: chart.Muted}},
 	}
 }

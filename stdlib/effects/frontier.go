@@ -145,7 +145,7 @@ func amount(x float64) string {
 // chart has a log scale of cost, and joins each model's effort levels.
 func (f *Frontier) chart() *chart.Chart {
 	c := &chart.Chart{
-		Title: "Score against cost", Caption: "Vertical lines are 95% intervals. Grey lines join one model's effort levels, from low to high.",
+		Title: "Score against cost", Caption: "Vertical lines are 95% intervals.",
 		Simulated: f.simulated, X: chart.Axis{Label: "Cost per attempt (log scale)", Log: true}, Y: chart.Axis{Label: "Score", Percent: true},
 	}
 	add := func(name string, mark chart.Mark, colour chart.Colour, points []Point) {
@@ -156,12 +156,26 @@ func (f *Frontier) chart() *chart.Chart {
 			})
 		}
 	}
-	for _, curve := range f.curves() {
+	const few = 12
+	curves := f.curves()
+	if len(curves) > 0 {
+		c.Caption += " Grey lines join one model's effort levels, from low to high."
+	}
+	if len(curves) > few {
+		curves = slices.DeleteFunc(curves, func(curve []Point) bool {
+			return !slices.ContainsFunc(curve, func(p Point) bool { return p.OnFrontier })
+		})
+		c.Caption += " They are drawn only for models that are best for some cost."
+	}
+	for _, curve := range curves {
 		add("", chart.Line, chart.Muted, curve)
 	}
 	on := f.frontier()
 	slices.Reverse(on) // the best is labelled first
 	add("Others", chart.Points, chart.Primary, f.others())
+	if others := f.others(); len(others) > 0 && len(f.Points) <= few {
+		c.Series[len(c.Series)-1].Labels = table.Each(others, func(p Point) string { return p.System })
+	}
 	add("Best for their cost", chart.YRanges, chart.Highlight, on)
 	last := &c.Series[len(c.Series)-1]
 	last.Low, last.High = table.Each(on, func(p Point) float64 { return p.Score.Low }), table.Each(on, func(p Point) float64 { return p.Score.High })

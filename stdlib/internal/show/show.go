@@ -67,22 +67,32 @@ func (f Forest) Chart() *chart.Chart {
 	c := &chart.Chart{Title: f.Title, Caption: f.Caption, Simulated: f.Simulated, Rules: f.Rules, X: chart.Axis{Label: f.Axis, Percent: f.Style == table.Percent}}
 	if len(f.Rows) > mostRows {
 		c.Title += fmt.Sprintf(" (first %d of %d)", mostRows, len(f.Rows))
+		f.Rows = f.Rows[:mostRows]
 	}
-	scale := 1.0
-	if f.Style == table.Points || f.Style == table.Spread {
-		scale, c.X.Label = 100, f.Axis+" (percentage points)"
+	if f.inPoints() {
+		c.X.Label += " (percentage points)"
 		c.Rules = append(c.Rules, chart.Rule{Vertical: true, Colour: chart.Muted})
 	}
+	c.Y.Names, c.Series = table.Each(f.Rows, func(row Row) string { return row.Name }), f.Series()
+	return c
+}
+
+func (f Forest) inPoints() bool { return f.Style == table.Points || f.Style == table.Spread }
+
+// Series holds all the rows, with their positions as Y.
+func (f Forest) Series() []chart.Series {
+	scale := 1.0
+	if f.inPoints() {
+		scale = 100
+	}
 	series := []chart.Series{{Name: f.Marked, Mark: chart.XRanges, Colour: chart.Highlight}, {Name: f.Plain, Mark: chart.XRanges}}
-	for position, row := range f.Rows[:min(len(f.Rows), mostRows)] {
+	for position, row := range f.Rows {
 		s := &series[1]
 		if row.Marked {
 			s = &series[0]
 		}
-		c.Y.Names = append(c.Y.Names, row.Name)
 		s.X, s.Y = append(s.X, scale*row.Estimate), append(s.Y, float64(position))
 		s.Low, s.High = append(s.Low, scale*row.Low), append(s.High, scale*row.High)
 	}
-	c.Series = slices.DeleteFunc(series, func(s chart.Series) bool { return len(s.X) == 0 })
-	return c
+	return slices.DeleteFunc(series, func(s chart.Series) bool { return len(s.X) == 0 })
 }
