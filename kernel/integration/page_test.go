@@ -62,7 +62,7 @@ func TestChartsStayLegible(t *testing.T) {
 	for _, systems := range []int{5, 60, 200} {
 		e := dsl.NewEnv(t.Context)
 		m := e.Load(awkwardResponses(t, systems))
-		gallery := e.Card(m).Raw()
+		gallery := e.Card(m, dsl.CardOptions{Only: []string{"provenance", "precision"}}).Raw()
 		var reports []*report.Report
 		for i, ask := range everyChart(e, m) {
 			err := dsl.Try(func() { reports = append(reports, ask().Report()) })

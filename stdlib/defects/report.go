@@ -1,7 +1,9 @@
 package defects
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
@@ -93,7 +95,7 @@ func (r *Result) warnings() []string {
 func (r *Result) chart() *chart.Chart {
 	f := show.Forest{
 		Title: "The broken share against the bar", Axis: "Share of items", Style: table.Percent, Simulated: r.audit.Of != nil && r.audit.Of.Simulated(),
-		Caption: "Lines are 95% intervals.", Rules: []chart.Rule{{Name: "The " + r.barName(), At: r.bar, Vertical: true, Colour: chart.Muted}},
+		Caption: "Lines are 95% intervals.", Rules: []chart.Rule{{Name: "The " + r.barName(), At: r.bar, Vertical: true}},
 		Rows: []show.Row{{Name: "Whole set", Value: r.Rate, Marked: true}},
 	}
 	if !r.Rate.Known() {
@@ -103,6 +105,7 @@ func (r *Result) chart() *chart.Chart {
 		f.Rows = append(f.Rows, table.Each(r.strata, func(c Counts) show.Row { return show.Row{Name: c.Name, Value: c.rate()} })...)
 	}
 	c := f.Chart()
-	c.Rules = append(c.Rules, chart.Rule{Vertical: true, Colour: chart.Muted})
+	widest := slices.MaxFunc(f.Rows, func(a, b show.Row) int { return cmp.Compare(a.High, b.High) })
+	c.X.Min, c.X.Max = -0.01, min(1.01, 1.15*max(widest.High, r.bar))
 	return c
 }

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"text/template"
+
+	"github.com/assay-kernel/assay/data"
+	"github.com/assay-kernel/assay/dsl"
+	"github.com/assay-kernel/assay/stdlib/card"
+	"github.com/assay-kernel/assay/stdlib/report"
+)
+
+const (
+	featured    = "swe-bench-verified"
+	pagePath    = "docs/card-verified.html"
+	picturePath = "docs/card-verified.png"
+
+	// The README's findings lie between these.
+	opening = "<!-- Written by cmd/internal/realcards, from here -->\n"
+	closing = "<!-- to here -->"
+)
+
+//go:embed *.md
+var sources embed.FS
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"text": report.EscapeMarkdown, "figure": figure,
+}).ParseFS(sources, "*.md"))
+
+// textFiles returns what each file should hold, by its path.
+func textFiles(ctx context.Context) (map[string]string, error) {
+	readme, err := os.ReadFile("README.md")
+	before, rest, _ := strings.Cut(string(readme), opening)
+	_, after, found := strings.Cut(rest, closing)
+	if err != nil || !found {
+		return nil, errors.New("there is no README.md here with a place marked for the findings; run this at the top of the repository")
+	}
+
+	var cards []*card.Card
+	var shown *card.Card
+	for _, name := range data.Names() {
+		made, err := makeCard(ctx, name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		cards = append(cards, made)
+		if name == featured {
+			shown = made
+		}
+	}
+
+	var statuses, findings strings.Builder
+	if err := errors.Join(templates.ExecuteTemplate(&statuses, "statuses.md", cards), templates.ExecuteTemplate(&findings, "findings.md", shown)); err != nil {
+		return nil, err
+	}
+	return map[string]string{
+		pagePath:                shown.Page(),
+		"docs/card-verified.md": shown.Markdown(),
+		"docs/statuses.md":      statuses.String(),
+		"README.md":             before + opening + findings.String() + closing + after,
+	}, nil
+}
+
+func makeCard(ctx context.Context, name string) (c *card.Card, err error) {
+	e := dsl.NewEnv(func() context.Context { return ctx })
+	err = dsl.Try(func() { c = e.Card(e.Load(name)).Raw() })
+	return c, err
+}
+
+// figure finds a figure of a card by the names that it has in the JSON.
+func figure(c *card.Card, analysis, name string) (report.Figure, error) {
+	for _, section := range c.Sections {
+		for _, r := range section.Reports {
+			if r.Analysis == analysis {
+				return r.Figure(name)
+			}
+		}
+	}
+	return report.Figure{}, fmt.Errorf("the card has no %s report", analysis)
+}
