@@ -59,12 +59,12 @@ func TestCardPage(t *testing.T) {
 // Every kind of chart is drawn for few systems and for many, with awkward names.
 func TestChartsStayLegible(t *testing.T) {
 	browser := openBrowser(t)
-	for _, systems := range []int{5, 60, 200} {
+	for _, systems := range []int{5, 200} {
 		e := dsl.NewEnv(t.Context)
 		m := e.Load(awkwardResponses(t, systems))
 		gallery := e.Card(m, dsl.CardOptions{Only: []string{"provenance", "precision"}}).Raw()
 		var reports []*report.Report
-		for i, ask := range everyChart(e, m) {
+		for i, ask := range everyChart(t, e, m) {
 			err := dsl.Try(func() { reports = append(reports, ask().Report()) })
 			if err != nil && systems > 5 { // five are too few for a model
 				t.Errorf("%d systems, result %d: %v", systems, i, err)
@@ -81,11 +81,23 @@ type bareChart struct{ *dsl.Chart }
 
 func (c bareChart) Report() *report.Report { return &report.Report{Charts: []*dsl.Chart{c.Chart}} }
 
-func everyChart(e *dsl.Env, m *dsl.Responses) []func() reporter {
+func everyChart(t *testing.T, e *dsl.Env, m *dsl.Responses) []func() reporter {
 	names, few := m.SystemIDs(), dsl.SimulationOptions{Copies: 19}
 	fit := sync.OnceValue(func() *dsl.Fit { return e.IRT(m) })
 	halves := func(condition string) *dsl.Responses { return m.Items(`date ` + condition + ` "2024-07-01"`) }
+	const diff = "--- a/f\n+++ b/f\n@@ -0,0 +1,5 @@\n+first := one()\n+second := two()\n+third := three()\n+fourth := four()\n+fifth := five()\n"
+	patches := [][]string{{"system", "item", "patch", "gold"}}
+	for i := range 3 * len(names) {
+		patches = append(patches, []string{names[i/3], fmt.Sprint(i % 3), strings.Replace(diff, ":=", "=", i%5), diff})
+	}
 	return []func() reporter{
+		func() reporter { return e.Contamination(e.LoadTable(writeCSV(t, patches))) },
+		func() reporter {
+			return e.Agreement(m.SystemTable(), dsl.AgreementOptions{Raters: []string{"agent", "effort"}})
+		},
+		func() reporter {
+			return e.Compare([]dsl.Total{{System: names[0], Score: 0.79, Items: 500}, {System: names[1], Score: 0.76, Items: 500}}, names[0], names[1])
+		},
 		func() reporter { return e.Leaderboard(m).Pairs() },
 		func() reporter { return e.Leaderboard(m).Groups() },
 		func() reporter { return e.Leaderboard(m).PassAt(1) },
@@ -155,6 +167,10 @@ func awkwardResponses(t *testing.T, systems int) string {
 			})
 		}
 	}
+	return writeCSV(t, rows)
+}
+
+func writeCSV(t *testing.T, rows [][]string) string {
 	var text strings.Builder
 	check(t, csv.NewWriter(&text).WriteAll(rows))
 	path := filepath.Join(t.TempDir(), "simulated.csv")

@@ -18,11 +18,11 @@
   for (const chart of all(".assay-chart")) {
     const frame = box(chart), title = chart.querySelector("title").textContent;
     const zoom = frame.width / chart.width.baseVal.value;
-    // A line's box is a little higher than its letters.
     const labels = all("text", chart).map(node => ({node, text: node.textContent, ...box(node).toJSON()}));
     labels.forEach((a, i) => {
       if (zoom * parseFloat(getComputedStyle(a.node).fontSize) < 10) faults.push(`${title}: too small: ${a.text}`);
       if (a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 1 || a.bottom > frame.bottom + 1) faults.push(`${title}: clipped: ${a.text}`);
+      // A line's box is a little higher than its letters.
       for (const b of labels.slice(0, i)) {
         if (a.left < b.right && b.left < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom) faults.push(`${title}: ${a.text} overlaps ${b.text}`);
       }
