@@ -62,7 +62,7 @@ func (l lettering) fit(text string, room vg.Length) string {
 	if l.width(text) <= room {
 		return text
 	}
-	keep := sort.Search(longestLine, func(n int) bool { return l.width(words.Shorten(text, n+1)) > room })
+	keep := sort.Search(len([]rune(text)), func(n int) bool { return l.width(words.Shorten(text, n+1)) > room })
 	return words.Shorten(text, max(1, keep))
 }
 

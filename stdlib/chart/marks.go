@@ -133,14 +133,17 @@ func (f frame) ranges(s Series) shape {
 
 func crowded(s Series) bool { return len(s.X) > 40 }
 
-// glyphs shrink and fade when crowded. Those that would coincide are drawn once.
+// glyphs shrink when crowded, and all but highlighted ones fade. Those that would coincide are drawn once.
 func glyphs(colour Colour, points []vg.Point, crowded bool) shape {
 	made, r := shape{colour: colour.known(), fill: 1, outline: 1}, vg.Length(3)
 	if crowded {
 		made.fill, made.outline, r = 0.45, 0.8, 2.2
 	}
-	if colour == Muted {
+	switch colour {
+	case Muted:
 		made.fill = 0
+	case Highlight:
+		made.fill = 1
 	}
 	drawn := map[[2]int]bool{}
 	for _, p := range points {

@@ -21,7 +21,8 @@ var templates = template.Must(template.New("").Funcs(markup.Funcs).Funcs(templat
 		return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(c.SVG())))
 	},
 	"svg":     func(drawn string) template.HTML { return template.HTML(drawn) },
-	"unknown": math.IsNaN,
+	"inWords": func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) },
+	"split":   strings.Split,
 }).ParseFS(sources, "*.html"))
 
 type view struct {

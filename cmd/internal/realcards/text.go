@@ -10,7 +10,7 @@ import (
 	"text/template"
 
 	"github.com/assay-kernel/assay/data"
-	"github.com/assay-kernel/assay/dsl"
+	"github.com/assay-kernel/assay/kernel/folder"
 	"github.com/assay-kernel/assay/stdlib/card"
 	"github.com/assay-kernel/assay/stdlib/report"
 )
@@ -66,10 +66,14 @@ func textFiles(ctx context.Context) (map[string]string, error) {
 	}, nil
 }
 
-func makeCard(ctx context.Context, name string) (c *card.Card, err error) {
-	e := dsl.NewEnv(func() context.Context { return ctx })
-	err = dsl.Try(func() { c = e.Card(e.Load(name)).Raw() })
-	return c, err
+// makeCard does what "assay card NAME" does.
+func makeCard(ctx context.Context, name string) (*card.Card, error) {
+	draft, err := folder.Make(ctx, card.Recipe{Data: name})
+	if err != nil {
+		return nil, err
+	}
+	defer draft.Close()
+	return draft.Card, nil
 }
 
 // figure finds a figure of a card by the names that it has in the JSON.
