@@ -52,7 +52,7 @@ func TestEverySectionAnswersForAnyData(t *testing.T) {
 	} {
 		c := made(t, m)
 		for _, s := range c.Sections {
-			if s.Status == "" || s.Verdict == "" || s.Rule == "" || s.Advice == "" || s.Status == card.NotAssessed && len(s.Can)+len(s.Cannot) > 0 {
+			if s.Status == "" || s.Verdict == "" || s.Rule == "" || s.Advice == "" || s.Status == card.NotAssessed && len(s.Can) > 0 {
 				t.Errorf("%s: %+v", name, s)
 			}
 			for _, claim := range slices.Concat(s.Can, s.Cannot) {

@@ -94,7 +94,7 @@ func TestEachRule(t *testing.T) {
 // By hand, alpha is 6/5 x (1 - (4/3)/4), which is the bar exactly.
 func TestAClaimOfReliabilityFollowsItsInterval(t *testing.T) {
 	section := fixture.Must(made(t, fixture.CSV(t, "system,u,v,w,x,y,z\na,1,1,1,1,1,0\nb,1,0,1,0,1,0\nc,0,0,1,0,0,0\n")).Section("precision"))
-	if section.Status != card.Warn || len(section.Can) != 0 || !strings.Contains(fmt.Sprint(section.Cannot), "Vouch for the order of the whole field: anywhere from") {
+	if section.Status != card.Warn || len(section.Can) != 0 || !strings.Contains(fmt.Sprint(section.Cannot), "Vouch for the order of the whole field: luck may account for up to") {
 		t.Errorf("%s: can %q, cannot %q", section.Status, section.Can, section.Cannot)
 	}
 	if section = fixture.Must(made(t, ladder(t, "", "", 70, 50, 30, 20, 10, 5)).Section("precision")); len(section.Can) != 2 {
@@ -115,6 +115,9 @@ func TestClaimsSayWhomAndWhatTheyRestOn(t *testing.T) {
 	}{
 		{"precision", "[Tell the strongest systems from the weakest: ", ladder(t, "", "", 70, 70, 69, 69, 68, 5)},
 		{"precision", "the spread in scores on the 20 items they share", partial},
+		{"provenance", "the results give s0 70.0%, where 40.0% was published", ladder(t, ",published_score", ",0.4", 70, 40)},
+		{"provenance", "who measured and the date are not recorded", ladder(t, "", "", 70, 40)},
+		{"contamination", "every item is old enough", ladder(t, ",system.date,item.date", ",2025-01-01,2023-01-01", 70, 40)},
 		{"saturation", "s5 already scores 100.0% on the 20 items it ran", partial},
 	} {
 		if s := assessed(t, c.m, c.section, card.Options{}); !strings.Contains(fmt.Sprint(s.Can, s.Cannot), c.says) {

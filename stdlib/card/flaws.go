@@ -33,6 +33,9 @@ func assessContamination(ctx context.Context, e *evidence, s *Section) error {
 	if err != nil {
 		return err
 	}
+	if result.AllExposed {
+		s.cannot("Rule out leaked items: every item is old enough to have been in the training data.")
+	}
 	if result.Untestable != "" {
 		return errors.New("leaks cannot be tested for: " + result.Untestable)
 	}
@@ -41,18 +44,29 @@ func assessContamination(ctx context.Context, e *evidence, s *Section) error {
 	warn, fail := e.limit("contamination.warn"), e.limit("contamination.fail")
 	flagged := result.Flagged(max(warn, fail))
 	s.grade(len(flagged) > 0, len(result.Flagged(fail)) > 0)
-	s.say("%s of the %s could be tested", words.Int(len(result.Systems)), words.Count(e.m.NumSystems(), "system"))
+	s.say("%s of the %s could be tested, with others as references for how hard the items are", words.Int(len(result.Systems)), words.Count(e.m.NumSystems(), "system"))
+	sayFlagged(e, s, result, flagged)
+	if doubt := result.Doubt(); doubt != "" {
+		s.say("%s", doubt)
+	}
+	return nil
+}
+
+func sayFlagged(e *evidence, s *Section, result *contamination.Result, flagged []string) {
 	if n := len(flagged); n > 0 {
-		s.say("%s %s better on items that %s could have seen than their difficulty explains", words.Int(n), words.Agree(n, "does", "do"), words.Agree(n, "it", "they"))
+		does, it, proviso := words.Agree(n, "does", "do"), words.Agree(n, "it", "they"), ""
+		if o := e.options.Contamination; !o.Scan && o.Public == "" {
+			proviso = ", if the recorded cutoffs are right"
+		}
+		s.say("allowing for that, %s %s better on those that %s could have seen%s", words.Int(n), does, it, proviso)
 		s.say("that may be a leak, or a difference in the kind of items")
-		s.cannot("Rule out leaked items: %s %s unusually well on items that %s could have seen in training.", oneOrCount(flagged), words.Agree(n, "does", "do"), words.Agree(n, "it", "they"))
-		return nil
+		s.cannot("Rule out leaked items: %s %s unusually well on items that %s could have seen%s.", oneOrCount(flagged), does, it, proviso)
+		return
 	}
 	s.say("none is shown to do better on items that it could have seen")
 	if most := slices.Max(table.Each(result.Systems, func(x contamination.System) float64 { return x.Drop.High })); most > 0 {
 		s.say("a gain of up to %s is not ruled out", inPoints(min(1, most)))
 	}
-	return nil
 }
 
 var defectsTopic = topic{
@@ -80,11 +94,11 @@ func assessDefects(ctx context.Context, e *evidence, s *Section) error {
 	share, bar := brokenShare(audit), e.options.Thresholds.fill("{defects.fail}")
 	switch audit.Verdict {
 	case defects.Under:
-		s.can("Show that under %s of items are broken: %s.", bar, share)
+		s.can("Rule out that %s of items are broken: %s.", bar, share)
 	case defects.Over:
 		s.cannot("Be taken at face value: %s.", share)
 	default:
-		s.cannot("Show that under %s of items are broken: %s.", bar, share)
+		s.cannot("Rule out that %s of items are broken: %s.", bar, share)
 		s.Advice = "Mend or drop the items found broken, and review a random sample of the size in the plan."
 	}
 
@@ -112,7 +126,7 @@ func brokenShare(audit *defects.Result) string {
 	case audit.Rate.Known():
 		return "a random sample puts the broken share between " + percent(audit.Rate.Low) + " and " + percent(audit.Rate.High)
 	case audit.Verdict == defects.Under:
-		return "at most " + percent(audit.Ceiling) + " are, even if all that were not reviewed are"
+		return "at most " + percent(audit.Ceiling) + " can be, since nearly all were reviewed"
 	}
-	return "a review found faults in " + percent(audit.Floor) + " of the items, and there may be more"
+	return "the one audit used here faults " + percent(audit.Floor) + " of the items, and others may be broken too"
 }

@@ -78,14 +78,15 @@ func assessDimensionality(ctx context.Context, e *evidence, s *Section) error {
 	}
 	s.Reports = append(s.Reports, result.Report())
 
+	const causes = "the cause may be a second skill, related systems, leaks or broken items"
 	rejected := result.PValue <= e.limit("dimensionality.level")
 	s.grade(rejected, float64(result.Dimensions) > e.limit("dimensionality.fail"))
 	switch {
 	case result.Dimensions > 1:
-		s.say("describing each system by %d numbers predicts its results better than one does", result.Dimensions)
-		s.cannot("Sum up a system fully in one score: systems that score alike are good at different items.")
+		s.say("describing each system by %d numbers predicts its results better than one does; %s", result.Dimensions, causes)
+		s.cannot("Sum up a system fully in one score: some systems that score alike tend to solve different items.")
 	case rejected:
-		s.say("systems differ in more than overall skill, but a second number for each is not shown to predict their results better")
+		s.say("the results hold more pattern than one skill would leave, but a second number for each system is not shown to predict them better; %s", causes)
 		s.can("Sum up a system roughly in one score: it misses some pattern, but no second score is shown to help.")
 	default:
 		s.say("these %d systems show no sign of differing in more than overall skill", result.Systems)

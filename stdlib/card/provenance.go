@@ -36,7 +36,7 @@ func assessProvenance(ctx context.Context, e *evidence, s *Section) error {
 	s.Reports = append(s.Reports, e.counts, conditions.Report(), anomalies.Report())
 
 	wrong, leader := wrongScores(conditions, anomalies)
-	unlike := unlikeConditions(conditions)
+	unlike := unlikeConditions(conditions, e.summary.Systems)
 	if len(wrong) > 0 {
 		s.cannot("Vouch for every score: %s.", whatOf(wrong))
 	}
@@ -56,7 +56,10 @@ func assessProvenance(ctx context.Context, e *evidence, s *Section) error {
 		s.Advice = words.Sentence(strings.Join(table.Each(faults, func(f fault) string { return f.remedy }), "; "))
 	}
 	if n := len(anomalies.NearCopies); n > 0 {
-		s.say("%s %s much like another", words.Count(n, "system"), words.Agree(n, "passes and fails", "pass and fail"))
+		s.say("the results of %s are much like another's", words.Count(n, "system"))
+	}
+	if n := len(anomalies.Assisted); n > 0 {
+		s.say("%s had several attempts at an item, or another model to fall back on", words.Count(n, "system"))
 	}
 	return nil
 }
@@ -76,12 +79,13 @@ func nearCopies(ctx context.Context, e *evidence) describe.Copies {
 
 // wrongScores also says whether a leader's published score is contradicted.
 func wrongScores(conditions *describe.Conditions, anomalies *describe.Anomalies) (faults []fault, leader bool) {
-	var contradicted []string
-	for _, c := range conditions.Contradicted {
-		contradicted, leader = append(contradicted, c.System), leader || c.Leader
-	}
-	if len(contradicted) > 0 {
-		faults = append(faults, fault{"the results do not give the published score of " + oneOrCount(contradicted), "find out why a published score differs before quoting it"})
+	if contradicted := conditions.Contradicted; len(contradicted) > 0 {
+		what := "the results do not give the published scores of " + words.Count(len(contradicted), "system")
+		if c := contradicted[0]; len(contradicted) == 1 {
+			what = fmt.Sprintf("the results give %s %s, where %s was published", c.System, table.Percent.Format(c.Score), table.Percent.Format(c.Published))
+		}
+		faults = append(faults, fault{what, "find out why a published score differs before quoting it"})
+		leader = slices.ContainsFunc(contradicted, func(c describe.Contradiction) bool { return c.Leader })
 	}
 	if broken := anomalies.Broken(); len(broken) > 0 {
 		faults = append(faults, fault{
@@ -92,15 +96,25 @@ func wrongScores(conditions *describe.Conditions, anomalies *describe.Anomalies)
 	return faults, leader
 }
 
-func unlikeConditions(conditions *describe.Conditions) (faults []fault) {
+func unlikeConditions(conditions *describe.Conditions, systems int) (faults []fault) {
 	if mixed := conditions.Mixed(); len(mixed) > 0 {
 		faults = append(faults, fault{"systems differ in " + words.List(mixed, len(mixed)), "compare models only where they were measured alike"})
 	}
-	if unknown := conditions.Unknown(); len(unknown) > 0 {
-		faults = append(faults, fault{
-			words.List(unknown, len(unknown)) + words.Agree(len(unknown), " is", " are") + " not always recorded", "record how each system was measured",
-		})
+	var never, sometimes []string
+	for _, fact := range conditions.Facts {
+		if fact.Unknown == systems {
+			never = append(never, fact.Phrase)
+		} else if fact.Unknown > 0 {
+			sometimes = append(sometimes, fact.Phrase)
+		}
 	}
+	unrecorded := func(facts []string, how string) {
+		if n := len(facts); n > 0 {
+			faults = append(faults, fault{words.List(facts, n) + words.Agree(n, " is ", " are ") + how, "record " + words.List(facts, n)})
+		}
+	}
+	unrecorded(never, "not recorded")
+	unrecorded(sometimes, "not always recorded")
 	return faults
 }
 

@@ -48,7 +48,7 @@ func assessPrecision(_ context.Context, e *evidence, s *Section) error {
 		s.cannot("Rank the systems: they all score the same on the items they share.")
 		return nil
 	}
-	s.say("the share of the spread in scores that is more than luck is %s over all %d systems, and %s among the top %d", overall, overall.Systems, leaders, leaders.Systems)
+	s.say("the share of the spread in scores that is more than luck, in the choice of items and in the runs, is %s over all %d systems, and %s among the top %d", overall, overall.Systems, leaders, leaders.Systems)
 	if overall.Items < e.m.NumItems() {
 		s.say("the figure for all systems rests on the %s that every system ran", words.Count(overall.Items, "item"))
 	}
@@ -80,7 +80,7 @@ func (a spread) claim(s *Section, supported, who, what string) {
 	case a.Interval.Low >= a.bar:
 		s.can("%s: about %s of %s is more than luck.", supported, a.share(a.Estimate), what)
 	case a.Interval.High >= a.bar:
-		s.cannot("Vouch for the order of %s: anywhere from %s to %s of %s is more than luck.", who, a.share(a.Interval.Low), a.share(a.Interval.High), what)
+		s.cannot("Vouch for the order of %s: luck may account for up to %.0f%% of %s.", who, 100*min(1, 1-a.Interval.Low), what)
 	case a.Estimate <= 0:
 		s.cannot("Put %s in a reliable order: luck alone could give %s.", who, what)
 	default:
@@ -96,9 +96,9 @@ func (a spread) String() string {
 }
 
 // share writes whole percent, with a decimal where that would round up to the bar
-// or to all. A reliability under zero is no share at all.
+// or the share is nearly all. A reliability under zero is no share at all.
 func (a spread) share(x float64) string {
-	if rounded := math.Round(100*x) / 100; x > 0 && (x < a.bar && rounded >= a.bar || x < 1 && rounded == 1) {
+	if rounded := math.Round(100*x) / 100; x > 0 && (x < a.bar && rounded >= a.bar || x < 1 && x >= 0.98) {
 		return fmt.Sprintf("%.1f%%", math.Floor(1000*x)/10)
 	}
 	return fmt.Sprintf("%.0f%%", 100*max(0, x))
@@ -146,10 +146,10 @@ func assessComparisons(_ context.Context, e *evidence, s *Section) error {
 	if power, err := compare.Detect(e.m, compare.PowerOptions{}); err == nil {
 		s.Reports = append(s.Reports, power.Report())
 		if gap := power.Detectable.Estimate; gap < 1 {
-			s.say("a gap between two leaders must be about %s to show reliably", inPoints(gap))
+			s.say("a gap between two leaders, picked beforehand, must be about %s to show four times in five", inPoints(gap))
 			s.cannot("Be counted on for gaps under %s: between two leaders, a smaller one is often lost in luck.", inPoints(gap))
 		} else {
-			s.say("no gap between two leaders is large enough to show reliably")
+			s.say("no gap between two leaders is large enough to show four times in five")
 		}
 	}
 	return nil

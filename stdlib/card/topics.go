@@ -46,8 +46,9 @@ func (t topic) section(ctx context.Context, e *evidence) Section {
 	s := Section{ID: t.id, Title: t.title, Question: t.question, Rule: e.options.Thresholds.fill(t.rule), Reports: []*report.Report{}}
 	advice := t.mend
 	if err := t.try(ctx, e, &s); err != nil {
-		s.Status, s.Verdict, s.Can, s.Cannot, advice = NotAssessed, words.Sentence(err.Error()), nil, nil, t.settle
+		s.Status, s.Verdict, s.Can, advice = NotAssessed, words.Sentence(err.Error()), nil, t.settle
 		if errors.Is(err, errFault) {
+			s.Cannot = nil
 			s.Advice = "Report this to assay's maintainers, with the data if you can. The other sections stand."
 		}
 	} else if s.Status == Pass {

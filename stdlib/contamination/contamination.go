@@ -56,6 +56,7 @@ func (s System) Flagged(level float64) bool { return s.Adjusted < level && s.Dro
 type Result struct {
 	Systems    []System
 	Untestable string // why there are none
+	AllExposed bool   // that is because every item predates the systems
 
 	options    Options
 	references []int // nil if each system is set against all the others
@@ -167,6 +168,7 @@ func (r *Result) planCutoffs(dates table.Column, sorted []time.Time) (func(syste
 	if _, ok := need.Filled(r.m.SystemTable(), "cutoff"); !ok {
 		released, _ := r.m.SystemTable().Lookup("date")
 		if times := sortedTimes(released); len(times) == r.m.NumSystems() && times[0].After(last) {
+			r.AllExposed = true
 			r.Untestable = fmt.Sprintf("every item (the last is from %s) predates every system, so each could have seen them all; it takes newer or private items, and a column system.cutoff", last.Format(time.DateOnly))
 			return nil, nil
 		}
@@ -177,6 +179,7 @@ func (r *Result) planCutoffs(dates table.Column, sorted []time.Time) (func(syste
 	}
 	known := sortedTimes(cutoffs)
 	if !known[0].Before(last) {
+		r.AllExposed = true
 		r.Untestable = fmt.Sprintf("every item (the last is from %s) predates every known cutoff, so each system could have seen them all; it takes newer or private items", last.Format(time.DateOnly))
 		return nil, nil
 	}

@@ -71,6 +71,15 @@ func (r *Result) finding() string {
 		tested, n, words.Agree(n, "does", "do"), r.exposure(), r.Systems[at].System, show.Range(r.Systems[at].Drop, table.Points))
 }
 
+// Doubt says so if the references' cutoffs look like a placeholder.
+func (r *Result) Doubt() string {
+	day, n := r.commonestCutoff()
+	if n < fewestAlike {
+		return ""
+	}
+	return fmt.Sprintf("%d of the references have the one cutoff %s. If that is a placeholder, they may have seen the items, and each drop is only relative to theirs.", n, day)
+}
+
 func (r *Result) warnings() []string {
 	warnings := r.m.Caveats()
 	if r.references == nil {
@@ -78,8 +87,8 @@ func (r *Result) warnings() []string {
 	} else {
 		warnings = append(warnings, fmt.Sprintf("%s served as references, taken to have seen none of the items used, and are not tested: %s.", words.Count(len(r.references), "system"), r.referenceNames()))
 	}
-	if day, n := r.commonestCutoff(); n >= fewestAlike {
-		warnings = append(warnings, fmt.Sprintf("%d of the references have the one cutoff %s. If that is a placeholder, they may have seen the items, and each drop is only relative to theirs.", n, day))
+	if doubt := r.Doubt(); doubt != "" {
+		warnings = append(warnings, doubt)
 	}
 	if rest := r.m.NumSystems() - len(r.references) - len(r.Systems); rest > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s cannot be tested, for want of a cutoff or of mixed results on %d items on each side.", words.Count(rest, "system"), fewestItems))

@@ -32,6 +32,9 @@ func (r *Result) Report() *report.Report {
 		Method:   "The floor is the items found broken over all items. A random sample gives an estimate with an exact hypergeometric interval; strata are weighted by size, and their intervals combined. Epoch AI sets the bar at 20%.",
 		Data:     "an audit's counts",
 	}
+	if r.audit.Sampling == Reported && r.Reviewed < r.Items { // how many were looked at is unknown
+		out.Figures[0].N, out.Figures[2].Label = 0, "Items reported on"
+	}
 	if m := r.audit.Of; m != nil {
 		out.Data = m.Label()
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
+	"github.com/assay-kernel/assay/stdlib/internal/need"
 	"github.com/assay-kernel/assay/stdlib/internal/show"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -58,7 +59,11 @@ func (s *Sensitivity) finding() string {
 	}
 	with, without := s.First()
 	first := "first place stays with " + words.List(with, 2)
-	if !slices.Equal(with, without) {
+	switch {
+	case slices.Equal(with, without):
+	case len(need.Absent(without, with)) == 0:
+		first = "the tie for first place breaks in favour of " + words.List(without, 2)
+	default:
 		first = fmt.Sprintf("first place goes from %s to %s", words.List(with, 2), words.List(without, 2))
 	}
 	return fmt.Sprintf("Without the %s, %s. Systems move %.1f places on average, against %.1f without as many random items (%s).",
