@@ -7,7 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+	"github.com/assay-kernel/assay/harness/engine/enginetest"
 	"github.com/assay-kernel/assay/stdlib/progress"
 	"github.com/assay-kernel/assay/stdlib/testenv"
 )
@@ -28,11 +31,38 @@ func BenchmarkOverhead(b *testing.B) {
 		must(exec.Command(cli, "run", "--rm", "--network=none", image, "bash", "-c", script).CombinedOutput())
 		bare = append(bare, time.Since(start).Seconds())
 	}
-	median := func(seconds []float64) float64 { return slices.Sorted(slices.Values(seconds))[len(seconds)/2] }
 	b.ReportMetric(1000*median(ours), "assay-ms")
 	b.ReportMetric(1000*median(bare), "docker-run-ms")
 	b.ReportMetric(median(ours)/median(bare), "ratio")
 }
+
+// BenchmarkAttempt gives the median time that each engine adds to an attempt,
+// from asking for its container until that is gone. The tests take no time, and
+// the image is in place.
+func BenchmarkAttempt(b *testing.B) {
+	for name, find := range map[string]func(testing.TB) enginetest.Target{"docker": enginetest.Docker, "kubernetes": enginetest.Kubernetes} {
+		b.Run(name, func(b *testing.B) {
+			on, tasks := find(b).Connect(b), quickTask("")
+			it := must(NewPlan(tasks, must(tasks.Gold()), Options{})).items[0]
+			job := newJob(it.task, must(on.Prepare(b.Context(), it.image)), trial{run: 1, patch: goldPatch()}, Options{}.withDefaults())
+			job.Owner = uuid.NewString()
+			must(on.Run(b.Context(), job))
+			var seconds []float64
+			for b.Loop() {
+				start := time.Now()
+				must(on.Run(b.Context(), job))
+				seconds = append(seconds, time.Since(start).Seconds())
+			}
+			b.ReportMetric(median(seconds), "median-s")
+			b.ReportMetric(slices.Max(seconds), "max-s")
+			if err := on.Sweep(b.Context(), job.Owner); err != nil {
+				b.Error(err)
+			}
+		})
+	}
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // BenchmarkMemory reports the live heap after 20 and after 200 attempts that
 // each print 1 MiB.

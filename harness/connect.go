@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/engine/docker"
+	"github.com/assay-kernel/assay/harness/engine/kubernetes"
 )
 
 const (
@@ -20,13 +21,21 @@ func Connect(ctx context.Context, options Options) (engine.Engine, error) {
 		return nil, err
 	}
 	if options.Engine == onKubernetes {
-		return nil, errors.New("this version runs on docker alone")
+		return kubernetes.Connect(ctx, kubernetes.Options{Context: options.KubeContext, Namespace: options.KubeNamespace, Registry: options.Registry})
 	}
 	on, err := docker.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return on, nil
+}
+
+// engineWarnings say what the engine could not promise.
+func (o Options) engineWarnings() []string {
+	if o.Engine != onKubernetes {
+		return nil
+	}
+	return []string{"On Kubernetes, a container that is to have no network gets a deny-all NetworkPolicy. Enforcing it is up to the cluster's network plugin, which was not checked."}
 }
 
 func (o Options) checkEngine() error {

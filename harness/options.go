@@ -16,7 +16,7 @@ import (
 // Options adjust an evaluation. The zero value of each is its default.
 type Options struct {
 	// Workers is how many containers run at once: by default one for every
-	// two cores, up to 4.
+	// two cores, up to 4, and 8 on Kubernetes.
 	Workers int
 	// Runs is how many times each patch is run: by default once, and in a probe
 	// five times for the gold patch.
@@ -82,12 +82,14 @@ func (o Options) Check() error {
 }
 
 func (o Options) withDefaults() Options {
-	o.Workers = cmp.Or(o.Workers, min(max(runtime.NumCPU()/2, 1), 4))
-	o.Timeout = cmp.Or(o.Timeout, 30*time.Minute)
-	o.MemoryMB = cmp.Or(o.MemoryMB, 8192)
-	if o.Engine != onKubernetes {
+	if o.Engine == onKubernetes {
+		o.Workers = cmp.Or(o.Workers, 8)
+	} else {
+		o.Workers = cmp.Or(o.Workers, min(max(runtime.NumCPU()/2, 1), 4))
 		o.Processes = cmp.Or(o.Processes, 4096)
 	}
+	o.Timeout = cmp.Or(o.Timeout, 30*time.Minute)
+	o.MemoryMB = cmp.Or(o.MemoryMB, 8192)
 	o.LogMB = cmp.Or(o.LogMB, 16)
 	o.BaseImage = cmp.Or(o.BaseImage, os.Getenv("ASSAY_BASE_IMAGE"))
 	return o

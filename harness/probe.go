@@ -51,6 +51,9 @@ func (p *ProbePlan) Run(ctx context.Context, on engine.Engine) (*probe.Result, e
 	if p.plan.harbor() {
 		limits = "what each task or option sets, or else " + limits
 	}
+	if options.Engine == onKubernetes {
+		limits += ", on Kubernetes, where cutting off the network is up to its network plugin"
+	}
 	return &probe.Result{
 		Items: table.Each(probings, (*probing).conclude),
 		Runs:  options.Runs, Limits: limits, Data: p.plan.tasks.Label(),

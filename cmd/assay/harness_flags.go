@@ -31,7 +31,7 @@ func (c *harnessCall) taskFlags(flags *pflag.FlagSet, formats string) {
 func (c *harnessCall) containerFlags(flags *pflag.FlagSet, runs string) {
 	o := &c.options
 	flags.IntVar(&o.Runs, "runs", 0, runs)
-	flags.IntVarP(&o.Workers, "workers", "j", 0, "`containers` at once (default half the cores, from 1 to 4)")
+	flags.IntVarP(&o.Workers, "workers", "j", 0, "`containers` at once (default half the cores, from 1 to 4; 8 on Kubernetes)")
 	flags.FuncP("timeout", "t", "`time` for each container, in seconds or as 10m (default 30m)", func(text string) (err error) {
 		if _, notNumber := strconv.Atoi(text); notNumber == nil {
 			text += "s"

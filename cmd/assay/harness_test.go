@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,22 +26,34 @@ func writeJSON(t *testing.T, value any) string {
 	return path
 }
 
+// waitingTask resolves any patch after a line of script. It prints something new each time.
+func waitingTask(t *testing.T, id, wait string) map[string]any {
+	return map[string]any{
+		"instance_id": id, "image": dockertest.EmptyTestbed(t), "log_parser": "parse_log_pytest",
+		"FAIL_TO_PASS": []string{"t"}, "PASS_TO_PASS": []string{},
+		"eval_script": "cat /proc/sys/kernel/random/uuid; " + wait + "\n: '>>>>> Start Test Output'\necho PASSED t\n: '>>>>> End Test Output'",
+	}
+}
+
+// countFinished counts the runs of a waitingTask that reached their end.
+func countFinished(cache string) (finished int) {
+	logs, _ := filepath.Glob(filepath.Join(cache, "harness/v1/logs/*"))
+	for _, log := range logs {
+		if text, _ := os.ReadFile(log); strings.Contains(string(text), "PASSED t") {
+			finished++
+		}
+	}
+	return finished
+}
+
 // Each evaluation is of two systems, one after the other. The second waits for
 // ever, so it is the only one to be found running.
 func TestEvalResumesAndRemovesOnlyWhatIsAbandoned(t *testing.T) {
-	image := dockertest.EmptyTestbed(t)
 	cache := t.TempDir()
 	t.Setenv("ASSAY_CACHE", cache)
-	tasks := writeJSON(t, map[string]any{
-		"instance_id": "a", "image": image, "log_parser": "parse_log_pytest",
-		"FAIL_TO_PASS": []string{"t"}, "PASS_TO_PASS": []string{},
-		"eval_script": "cat /proc/sys/kernel/random/uuid; [[ -e quick ]] || sleep 600\n: '>>>>> Start Test Output'\necho PASSED t\n: '>>>>> End Test Output'",
-	})
-	prediction := func(system, file string) map[string]string {
-		return map[string]string{"instance_id": "a", "model_name_or_path": system, "model_patch": fmt.Sprintf("--- /dev/null\n+++ b/%s\n@@ -0,0 +1 @@\n+x\n", file)}
-	}
+	tasks := writeJSON(t, waitingTask(t, "a", "[[ -e quick ]] || sleep 600"))
 	start := func(slow string) (command *exec.Cmd, stderr *strings.Builder) {
-		predictions := writeJSON(t, []any{prediction("quick", "quick"), prediction(slow, "slow")})
+		predictions := writeJSON(t, []any{addsFile("a", "quick", "quick", ""), addsFile("a", slow, "slow", "")})
 		command, stderr = exec.CommandContext(t.Context(), "assay", "harness", "eval", "--tasks", tasks, "-p", predictions, "-j", "1"), &strings.Builder{}
 		command.Stderr = stderr
 		if err := command.Start(); err != nil {
@@ -72,15 +83,7 @@ func TestEvalResumesAndRemovesOnlyWhatIsAbandoned(t *testing.T) {
 	if left(alive)+left(later) > 0 || second.ProcessState.ExitCode() != 1 || !strings.Contains(stderr.String(), "the same command resumes") {
 		t.Errorf("after an interrupt: %v, %q, %d containers", second.ProcessState, stderr, left(alive)+left(later))
 	}
-	// Every run of the script prints something new.
-	logs, _ := filepath.Glob(filepath.Join(cache, "harness/v1/logs/*"))
-	finished := 0
-	for _, log := range logs {
-		if text, _ := os.ReadFile(log); strings.Contains(string(text), "PASSED t") {
-			finished++
-		}
-	}
-	if finished != 1 {
+	if finished := countFinished(cache); finished != 1 {
 		t.Errorf("the quick patch ran %d times", finished)
 	}
 }

@@ -21,7 +21,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"harness": {"stdlib"},
 		"data":    {"stdlib"},
 	}
-	owners := map[string]string{"github.com/traefik/yaegi": "kernel", "github.com/go-zeromq": "kernel", "github.com/docker": "harness"}
+	owners := map[string]string{"github.com/traefik/yaegi": "kernel", "github.com/go-zeromq": "kernel", "github.com/docker": "harness", "k8s.io": "harness"}
 
 	root := os.DirFS("../..")
 	err := fs.WalkDir(root, ".", func(path string, _ fs.DirEntry, err error) error {

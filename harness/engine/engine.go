@@ -17,9 +17,9 @@ type Engine interface {
 	// a reference that will go on meaning exactly that image.
 	Prepare(ctx context.Context, image Image) (string, error)
 	// Run runs a job to its end. However it returns, it has removed the
-	// container, or its error says which is left.
+	// container, unless the engine is out of reach.
 	Run(ctx context.Context, job Job) (Result, error)
-	// Sweep removes every container of one owner's jobs, even if ctx has ended.
+	// Sweep removes all that is left of one owner's jobs, even if ctx has ended.
 	Sweep(ctx context.Context, owner string) error
 	// Address tells this engine from others that the same user may have.
 	Address() string
@@ -56,7 +56,7 @@ type Job struct {
 	// ended. What the script left in the background goes on running. A timeout
 	// spares only daemons: processes outside the script's group and descendants.
 	Then *Step
-	// Owner is who to ask Sweep for, should Run never return.
+	// Owner is who to ask Sweep for, should Run never return: a UUID.
 	Owner string
 	// Labels tell someone who lists the containers what each is for.
 	Labels  map[string]string

@@ -18,13 +18,12 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"testing/fstest"
 
-	"github.com/docker/docker/api/types/image"
 	"github.com/google/uuid"
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+	"github.com/assay-kernel/assay/harness/engine/enginetest"
 	"github.com/assay-kernel/assay/stdlib/progress"
 )
 
@@ -82,12 +81,6 @@ func newRegistry(t *testing.T) (server *httptest.Server, id string) {
 	return server, digest(config)
 }
 
-func removeImage(t *testing.T, name string) {
-	if _, err := dockertest.Client(t).ImageRemove(t.Context(), name, image.RemoveOptions{PruneChildren: true}); err != nil {
-		t.Error(err)
-	}
-}
-
 func TestMissingImageIsPulledOnce(t *testing.T) {
 	docker := dockertest.Engine(t)
 	registry, id := newRegistry(t)
@@ -95,7 +88,7 @@ func TestMissingImageIsPulledOnce(t *testing.T) {
 	settings := t.TempDir()
 	t.Setenv("DOCKER_CONFIG", settings)
 	_, err := docker.Prepare(t.Context(), engine.Image{Name: host + "/tiny"})
-	wantLine(t, err, "docker login")
+	enginetest.WantLine(t, err, "docker login")
 	login := fmt.Appendf(nil, `{"auths": {%q: {"auth": %q}}}`, host, base64.StdEncoding.EncodeToString([]byte("reader:secret")))
 	if err := os.WriteFile(filepath.Join(settings, "config.json"), login, 0o600); err != nil {
 		t.Fatal(err)
@@ -103,9 +96,9 @@ func TestMissingImageIsPulledOnce(t *testing.T) {
 
 	for _, name := range []string{host + "/absent", host + "/damaged"} {
 		_, err := docker.Prepare(t.Context(), engine.Image{Name: name})
-		wantLine(t, err, "cannot pull image "+name)
+		enginetest.WantLine(t, err, "cannot pull image "+name)
 	}
-	defer removeImage(t, host+"/tiny")
+	defer dockertest.RemoveImage(t, host+"/tiny")
 	var updates []progress.Update
 	ctx := progress.With(t.Context(), func(u progress.Update) { updates = append(updates, u) })
 	for range 2 {
@@ -114,32 +107,13 @@ func TestMissingImageIsPulledOnce(t *testing.T) {
 		}
 		registry.Close()
 	}
+	for name, want := range map[string]bool{host + "/tiny": false, host + "/absent": false, dockertest.BaseImage(t): true} {
+		if got, err := docker.AloneHolds(ctx, name); got != want || err != nil {
+			t.Errorf("%s is only in Docker: got %v, %v", name, got, err)
+		}
+	}
 	downloading := func(u progress.Update) bool { return u.Total == layerMiB+1 }
 	if last := updates[len(updates)-1]; !slices.ContainsFunc(updates, downloading) || last.Done != last.Total {
 		t.Errorf("got progress %v", updates)
-	}
-}
-
-func TestImageIsBuiltWithItsArguments(t *testing.T) {
-	docker := dockertest.Engine(t)
-	wanted := engine.Image{
-		Name: "assay-test-build:" + uuid.NewString(),
-		Context: fstest.MapFS{
-			"Dockerfile": {Data: []byte("ARG BASE\nFROM $BASE\nARG STATUS\nCOPY note /\nRUN exit $STATUS\n")},
-			"note":       {Data: []byte("copied")},
-		},
-		Args: map[string]string{"BASE": dockertest.BaseImage(t), "STATUS": "7"},
-	}
-	_, err := docker.Prepare(t.Context(), wanted)
-	wantLine(t, err, "cannot build image "+wanted.Name, "code: 7")
-
-	wanted.Args["STATUS"] = "0"
-	job := newJob(t, "cat /note")
-	if job.Image, err = docker.Prepare(t.Context(), wanted); err != nil {
-		t.Fatal(err)
-	}
-	defer removeImage(t, wanted.Name)
-	if got := run(t, job); string(got.Log) != "copied" {
-		t.Errorf("got %q", got.Log)
 	}
 }

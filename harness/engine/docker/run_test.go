@@ -15,6 +15,7 @@ import (
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/engine/docker"
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
+	"github.com/assay-kernel/assay/harness/engine/enginetest"
 )
 
 // newJob returns a job with a label of its own, by which to find its container.
@@ -44,20 +45,6 @@ func run(t *testing.T, job engine.Job) engine.Result {
 	return result
 }
 
-func TestRunKeepsBytesOrderAndExitCode(t *testing.T) {
-	job := newJob(t, `for i in $(seq 200); do echo "out $i"; echo "err $i" >&2; done; cat /new/folder/file; exit 3`)
-	job.Files = map[string][]byte{"/new/folder/file": []byte("\xff\x00\r\n")}
-	var want strings.Builder
-	for i := 1; i <= 200; i++ {
-		fmt.Fprintf(&want, "out %d\nerr %d\n", i, i)
-	}
-	want.WriteString("\xff\x00\r\n")
-	got := run(t, job)
-	if string(got.Log) != want.String() || got.ExitCode != 3 || got.LogCut || got.TimedOut || got.OutOfMemory {
-		t.Errorf("got %+v, log %q", got, got.Log)
-	}
-}
-
 func TestContainerIsConfined(t *testing.T) {
 	job := newJob(t, "sleep 60")
 	runner, api := dockertest.Engine(t), dockertest.Client(t)
@@ -84,38 +71,6 @@ func TestContainerIsConfined(t *testing.T) {
 	wantRemoved(t, job)
 }
 
-func TestCancellingAtAnyMomentLeavesNothing(t *testing.T) {
-	job := newJob(t, "sleep 60")
-	for _, delay := range []time.Duration{0, 5 * time.Millisecond, 50 * time.Millisecond, 200 * time.Millisecond} {
-		ctx, cancel := context.WithTimeout(t.Context(), delay)
-		if _, err := dockertest.Engine(t).Run(ctx, job); !errors.Is(err, context.DeadlineExceeded) {
-			t.Errorf("after %v: got %v", delay, err)
-		}
-		cancel()
-		wantRemoved(t, job)
-	}
-}
-
-func TestTimeLimit(t *testing.T) {
-	for name, script := range map[string]string{
-		"ignores signals":   "echo started; trap '' TERM; sleep 60",
-		"closes its output": "echo started; exec >&- 2>&-; sleep 60",
-	} {
-		job := newJob(t, script)
-		job.Limits.Time = time.Second
-		if got := run(t, job); !got.TimedOut || string(got.Log) != "started\n" {
-			t.Errorf("a script that %s: got %+v", name, got)
-		}
-	}
-}
-
-func TestMemoryLimitIsSeenThoughTheScriptSurvives(t *testing.T) {
-	got := run(t, newJob(t, `python3 -c 'b"x" * (512 << 20)'; sleep 0.2; exit 0`))
-	if !got.OutOfMemory || got.ExitCode != 0 {
-		t.Errorf("got %+v, log %q", got, got.Log)
-	}
-}
-
 func TestProcessLimit(t *testing.T) {
 	got := run(t, newJob(t, `python3 -c 'import subprocess; [subprocess.Popen(["sleep", "60"]) for _ in range(64)]'`))
 	if !strings.Contains(string(got.Log), "Resource temporarily unavailable") {
@@ -123,20 +78,12 @@ func TestProcessLimit(t *testing.T) {
 	}
 }
 
-func TestLongLogLosesItsMiddle(t *testing.T) {
-	got := run(t, newJob(t, "echo first; seq 200000; echo last"))
-	log := string(got.Log)
-	if !got.LogCut || len(log) > 1<<16+100 || !strings.HasPrefix(log, "first\n") || !strings.HasSuffix(log, "200000\nlast\n") {
-		t.Errorf("cut %v, %d bytes", got.LogCut, len(log))
+func TestScriptThatLeavesNoProcessToSpareIsStopped(t *testing.T) {
+	job := newJob(t, "exec 2>/dev/null; while :; do sleep 60 & done")
+	job.Limits.Time, job.Then = 2*time.Second, &engine.Step{Script: "ls -d /", Time: time.Minute}
+	if got := run(t, job); !got.TimedOut || string(got.Then.Log) != "/\n" {
+		t.Errorf("got %+v, then %+v", got, got.Then)
 	}
-}
-
-func TestContainerThatCannotStartIsRemoved(t *testing.T) {
-	job := newJob(t, "true")
-	job.Files = map[string][]byte{"/bin/bash/file": make([]byte, 8<<20)}
-	_, err := dockertest.Engine(t).Run(t.Context(), job)
-	wantLine(t, err, "could not be run")
-	wantRemoved(t, job)
 }
 
 func TestNoEngine(t *testing.T) {
@@ -146,31 +93,6 @@ func TestNoEngine(t *testing.T) {
 	for _, host := range []string{"unix://" + filepath.Join(t.TempDir(), "s"), "docker.sock"} {
 		t.Setenv("DOCKER_HOST", host)
 		_, err := docker.Connect(t.Context())
-		wantLine(t, err, host, "DOCKER_HOST")
-	}
-}
-
-func wantLine(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatal("no error")
-	}
-	t.Log(err)
-	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) || strings.Contains(err.Error(), "\n") {
-			t.Errorf("got %q, want one line with %q", err, part)
-		}
-	}
-}
-
-func TestTwoSteps(t *testing.T) {
-	job := newJob(t, `echo "$KEY"; echo "$KEY" >/out; seq 1000 >/big; ls /tests; (set -m; (while sleep 0.1; do echo noise; touch /alive; done) &); set -m; sleep 61 & sleep 62`)
-	job.Secrets, job.Collect, job.Limits.FileBytes, job.Limits.Time = map[string]string{"KEY": "it's a\nsecret"}, []string{"/out", "/big", "/none"}, 100, 2*time.Second
-	job.Then = &engine.Step{Script: `echo "[$KEY]"; cat /tests/a; rm /alive; sleep 1; ls /alive; cat /proc/*/cmdline | tr '\0' ' '; echo 1 >/r; exit 4`, Files: map[string][]byte{"/tests/a": []byte("hi")}, Collect: []string{"/r"}, Time: time.Minute}
-	got := run(t, job)
-	then := got.Then
-	if !got.TimedOut || string(got.Files["/out"]) != "[secret KEY]\n" || fmt.Sprint(got.TooLarge) != "[/big]" || then.ExitCode != 4 || string(then.Files["/r"]) != "1\n" ||
-		!strings.HasPrefix(string(then.Log), "[]\nhi/alive\n") || strings.Contains(string(then.Log), "sleep 6") {
-		t.Errorf("%q %q\n%q %q", got.Log, got.Files, then.Log, then.Files)
+		enginetest.WantLine(t, err, host, "DOCKER_HOST")
 	}
 }

@@ -2,6 +2,8 @@
 package dockertest
 
 import (
+	"context"
+	"errors"
 	"os"
 	"testing"
 	"testing/fstest"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/image"
 	"github.com/docker/docker/client"
 
 	"github.com/assay-kernel/assay/harness/engine"
@@ -25,7 +28,7 @@ func BaseImage(t testing.TB) string {
 	if os.Getenv("DOCKER_HOST") == "" || image == "" {
 		testenv.Absent(t, "needs DOCKER_HOST and ASSAY_BASE_IMAGE, as `.ci/docker start DIR` prints them")
 	}
-	if _, err := connect(t).ImageInspect(t.Context(), image); err != nil {
+	if _, err := connect(t).ImageInspect(context.Background(), image); err != nil {
 		testenv.Absent(t, "needs the engine at DOCKER_HOST to hold "+image+": "+err.Error())
 	}
 	return image
@@ -64,7 +67,7 @@ func Client(t testing.TB) *client.Client {
 // Containers lists the containers, running or not, of jobs with a label.
 func Containers(t testing.TB, label, value string) []container.Summary {
 	t.Helper()
-	found, err := Client(t).ContainerList(t.Context(), container.ListOptions{
+	found, err := Client(t).ContainerList(context.Background(), container.ListOptions{
 		All:     true,
 		Filters: filters.NewArgs(filters.Arg("label", docker.Label+"."+label+"="+value)),
 	})
@@ -84,6 +87,20 @@ func AwaitRunning(t testing.TB, label, value string) string {
 	}
 	t.Fatalf("no container with %s=%s started", label, value)
 	return ""
+}
+
+// RemoveImage removes an image under all its names.
+func RemoveImage(t testing.TB, name string) {
+	t.Helper()
+	api := Client(t)
+	found, err := api.ImageInspect(t.Context(), name)
+	for _, tag := range found.RepoTags {
+		_, failure := api.ImageRemove(t.Context(), tag, image.RemoveOptions{PruneChildren: true})
+		err = errors.Join(err, failure)
+	}
+	if err != nil {
+		t.Error(err)
+	}
 }
 
 func connect(t testing.TB) *client.Client {

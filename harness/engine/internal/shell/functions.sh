@@ -2,6 +2,11 @@
 # answer lies between two says. Waiting and stopping use only builtins, since a
 # script may leave no process to spare.
 
+# However the shell ends, nothing outlives it.
+trap 'kill -KILL -1 2>/dev/null' EXIT
+# A script that tidies up with `pkill bash` must not end this one.
+trap : HUP INT TERM
+
 say() { printf '%s%s\n' "$mark" "$*"; }
 
 # receive BYTES unpacks the archive that follows on stdin.
