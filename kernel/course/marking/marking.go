@@ -141,7 +141,7 @@ func (m *marker) run(ctx context.Context, position int, cell *notebook.Cell) err
 	case lost != nil:
 		m.sheet.marks[at].trouble = "the answer cell " + lost.Error()
 	case strings.HasSuffix(got.Failure, "not answered yet"):
-		m.sheet.marks[at].trouble = "not answered yet: put your code in place of " + exercise.Unanswered
+		m.sheet.marks[at].trouble = "not answered yet: replace the line that starts with panic"
 	case got.Failure != "":
 		m.sheet.marks[at].trouble = "the answer cell failed: " + brief(got.Failure)
 	}

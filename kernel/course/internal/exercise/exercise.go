@@ -24,8 +24,8 @@ const (
 	studentID   = "student"
 )
 
-// Unanswered is the statement that stands in for a solution.
-const Unanswered = `panic("not answered yet")`
+// stub stands in for a solution, here and in nbgrader_config.py.
+const stub = "// YOUR CODE HERE\npanic(\"not answered yet\")"
 
 // Exercise is one solved notebook.
 type Exercise struct {
@@ -127,7 +127,7 @@ var solution = regexp.MustCompile(`(?s)// BEGIN SOLUTION.*?// END SOLUTION`)
 func (e *Exercise) Blank(student string) *notebook.Notebook {
 	book := e.Solved(student)
 	for _, cell := range book.Cells {
-		cell.Source = solution.ReplaceAllLiteralString(cell.Source, "// YOUR CODE HERE\n"+Unanswered)
+		cell.Source = solution.ReplaceAllLiteralString(cell.Source, stub)
 	}
 	return book
 }

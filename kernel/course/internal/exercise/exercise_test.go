@@ -15,7 +15,7 @@ func TestStudentsCopiesHoldNoSolution(t *testing.T) {
 		stubs := 0
 		for _, cell := range e.Blank("ada").Cells {
 			if grading(cell)["solution"] == true {
-				if stubs++; cell.Source != "// YOUR CODE HERE\n"+Unanswered {
+				if stubs++; cell.Source != stub {
 					t.Errorf("%s gives away %q", e.Name, cell.Source)
 				}
 			} else if strings.Contains(cell.Source, "SOLUTION") {
