@@ -68,7 +68,7 @@ func TestComplete(t *testing.T) {
 
 		`import "encoding/c|`:              "encoding/csv",
 		"import (\n\"math/bi|\"\n)":        "math/big math/bits",
-		`Load("sam|")`:                     "sample",
+		`Load("sam|")`:                     "sample sample-second",
 		`Load("res|`:                       "results.csv",
 		`m.Score("|`:                       `2025_alpha be\"ta`,
 		`m.Score("alp|")`:                  "2025_alpha",

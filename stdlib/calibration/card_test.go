@@ -3,7 +3,6 @@ package calibration
 import (
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"testing"
 
 	"github.com/assay-kernel/assay/stdlib/card"
@@ -79,38 +78,45 @@ func studySoundCards(t *testing.T, size cardSize, seeds int) {
 // A section is turned if it is worse than on the same seed's card without the flaw.
 // Only the first seeds get whole cards, which show what else a flaw turns.
 func TestCardTurnsTheSectionOfEachFlaw(t *testing.T) {
-	seeds, whole := 2, 0
+	var wholeSound []map[string]card.Status
 	if *full {
-		seeds, whole = 20, 5
+		wholeSound = table.Each(table.Sequence(5), func(seed int) map[string]card.Status { return statuses(t, seed, flawedSize, nil) })
 	}
-	severity := map[card.Status]int{card.Warn: 1, card.Fail: 2}
-	sound := table.Each(table.Sequence(seeds), func(seed int) map[string]card.Status { return statuses(t, seed, flawedSize, nil) })
 	for _, flaw := range cardFlaws {
-		turned, failed := map[string]int{}, 0
-		for seed := range seeds {
-			only := []string{flaw.section}
-			if seed < whole {
-				only = nil
-			}
-			for id, status := range statuses(t, seed, flawedSize, flaw.plant, only...) {
-				if severity[status] > severity[sound[seed][id]] {
-					turned[id]++
-				}
-				if id == flaw.section && status == card.Fail {
-					failed++
-				}
+		seeds := 20
+		if slow := flaw.section == "items" || flaw.section == "dimensionality" || flaw.section == "provenance"; slow && !*full {
+			seeds = 2
+		}
+		t.Run(flaw.section, func(t *testing.T) { studyFlaw(t, flaw, seeds, wholeSound) })
+	}
+}
+
+func studyFlaw(t *testing.T, flaw cardFlaw, seeds int, wholeSound []map[string]card.Status) {
+	severity := map[card.Status]int{card.Warn: 1, card.Fail: 2}
+	turned, failed := map[string]int{}, 0
+	for seed := range seeds {
+		var sound, flawed map[string]card.Status
+		if seed < len(wholeSound) {
+			sound, flawed = wholeSound[seed], statuses(t, seed, flawedSize, flaw.plant)
+		} else {
+			sound, flawed = statuses(t, seed, flawedSize, nil, flaw.section), statuses(t, seed, flawedSize, flaw.plant, flaw.section)
+		}
+		for id, status := range flawed {
+			if severity[status] > severity[sound[id]] {
+				turned[id]++
 			}
 		}
-		var others []string
-		for _, id := range card.SectionIDs() {
-			if id != flaw.section && turned[id] > 0 {
-				others = append(others, fmt.Sprintf("%s in %d of %d", id, turned[id], whole))
-			}
+		if flawed[flaw.section] == card.Fail {
+			failed++
 		}
-		t.Logf("%s, %s: turned in %s, fails in %s; also turned: %s",
-			flaw.section, flaw.name, share(turned[flaw.section], seeds), share(failed, seeds), strings.Join(others, ", "))
-		if 10*turned[flaw.section] < 9*seeds {
-			t.Error("that is under 90%")
+	}
+	t.Logf("%s: turned in %s, fails in %s", flaw.name, share(turned[flaw.section], seeds), share(failed, seeds))
+	for _, id := range card.SectionIDs() {
+		if id != flaw.section && turned[id] > 0 {
+			t.Logf("it also turned %s in %d of %d", id, turned[id], len(wholeSound))
 		}
+	}
+	if 10*turned[flaw.section] < 9*seeds {
+		t.Error("that is under 90%")
 	}
 }
