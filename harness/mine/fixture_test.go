@@ -88,23 +88,22 @@ func (r *repo) write(changes files) {
 	}
 }
 
-func (r *repo) commit(message string, changes files) string {
+func (r *repo) commit(message string, changes files) {
 	r.t.Helper()
 	r.write(changes)
 	r.commits++
 	r.git("add", "--all")
 	r.git("commit", "--allow-empty", "--allow-empty-message", "--message", message)
-	return r.git("rev-parse", "HEAD")
 }
 
 // add commits text at the ends of files.
-func (r *repo) add(message string, endings files) string {
+func (r *repo) add(message string, endings files) {
 	r.t.Helper()
 	for name, ending := range endings {
 		start, _ := os.ReadFile(r.path(name))
 		endings[name] = string(start) + ending
 	}
-	return r.commit(message, endings)
+	r.commit(message, endings)
 }
 
 func plan(t *testing.T, folder string, options Options) *Plan {
