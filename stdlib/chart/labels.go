@@ -8,7 +8,8 @@ import (
 )
 
 // labelPoints writes each label at the first side of its point where it covers
-// no point or label and cannot be taken for a neighbour's. It leaves it out if there is none.
+// no point or label and cannot be taken for a neighbour's. It leaves it out if
+// there is none.
 func (f frame) labelPoints(series []Series) {
 	const reach, offset = 3, 8
 	var taken []vg.Rectangle
