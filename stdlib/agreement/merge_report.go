@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
@@ -36,6 +37,7 @@ func (g *MergeGap) Report() *report.Report {
 			"All hold for reviewers like these.",
 		Data: cmp.Or(counts.Source, "maintainers' reviews"),
 	}
+	r.Charts[0].Simulated = strings.Contains(counts.Source, "(simulated)")
 	if len(g.Reasons) > 0 {
 		r.Tables = []report.Table{{Name: "reasons", Title: "Why passing patches were rejected", Rows: show.Table([]table.Column{
 			column.Texts("reason", g.Reasons, func(x Reason) string { return x.Reason }),
