@@ -10,6 +10,7 @@ import (
 	"flag"
 	"log"
 
+	"github.com/assay-kernel/assay/data"
 	"github.com/assay-kernel/assay/stdlib/atomicfile"
 )
 
@@ -23,7 +24,7 @@ func main() {
 }
 
 func run(ctx context.Context, browser string) error {
-	files, err := textFiles(ctx)
+	files, err := textFiles(ctx, data.Names())
 	if err != nil {
 		return err
 	}

@@ -9,16 +9,16 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/assay-kernel/assay/data"
 	"github.com/assay-kernel/assay/kernel/folder"
 	"github.com/assay-kernel/assay/stdlib/card"
 	"github.com/assay-kernel/assay/stdlib/report"
 )
 
 const (
-	featured    = "swe-bench-verified"
-	pagePath    = "docs/card-verified.html"
-	picturePath = "docs/card-verified.png"
+	featured     = "swe-bench-verified"
+	pagePath     = "docs/card-verified.html"
+	statusesPath = "docs/statuses.md"
+	picturePath  = "docs/card-verified.png"
 
 	// The README's findings lie between these.
 	opening = "<!-- Written by cmd/internal/realcards, from here -->\n"
@@ -32,8 +32,9 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"text": report.EscapeMarkdown, "figure": figure,
 }).ParseFS(sources, "*.md"))
 
-// textFiles returns what each file should hold, by its path.
-func textFiles(ctx context.Context) (map[string]string, error) {
+// textFiles returns what each file should hold, by its path, with the
+// statuses of the named entries.
+func textFiles(ctx context.Context, names []string) (map[string]string, error) {
 	readme, err := os.ReadFile("README.md")
 	before, rest, _ := strings.Cut(string(readme), opening)
 	_, after, found := strings.Cut(rest, closing)
@@ -43,7 +44,7 @@ func textFiles(ctx context.Context) (map[string]string, error) {
 
 	var cards []*card.Card
 	var shown *card.Card
-	for _, name := range data.Names() {
+	for _, name := range names {
 		made, err := makeCard(ctx, name)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
@@ -61,7 +62,7 @@ func textFiles(ctx context.Context) (map[string]string, error) {
 	return map[string]string{
 		pagePath:                shown.Page(),
 		"docs/card-verified.md": shown.Markdown(),
-		"docs/statuses.md":      statuses.String(),
+		statusesPath:            statuses.String(),
 		"README.md":             before + opening + findings.String() + closing + after,
 	}, nil
 }
