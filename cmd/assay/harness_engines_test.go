@@ -27,6 +27,7 @@ type harnessResult struct {
 
 func harnessOn(t *testing.T, on enginetest.Target, args ...string) (result harnessResult) {
 	t.Helper()
+	t.Setenv("ASSAY_CACHE", t.TempDir())
 	path := filepath.Join(t.TempDir(), "result.json")
 	output, err := exec.Command("assay", slices.Concat([]string{"harness"}, args, on.Flags(), []string{"-o", path})...).CombinedOutput()
 	if err != nil {
@@ -49,11 +50,10 @@ func addsFile(item, system, file, line string) map[string]string {
 func TestEnginesGiveTheSameResults(t *testing.T) {
 	const item = "acme__ledger-101"
 	docker, cluster := enginetest.Docker(t), enginetest.Kubernetes(t)
-	t.Setenv("ASSAY_CACHE", t.TempDir())
 	t.Setenv("AGENT_KEY", "a key of the test's")
 	predictions := writeJSON(t, []any{addsFile(item, "idle", "NOTES", strings.Repeat("long ", 1<<18))})
 	for finding, args := range map[string][]string{
-		`"gold" resolved 1 of 1 item; "idle" resolved 0 of 1 item`: {"eval", "--gold", "-p", predictions},
+		`"idle" resolved 0 of 1 item; "gold" resolved 1 of 1 item`: {"eval", "--gold", "-p", predictions},
 		"1 item": {"probe", "--runs", "1"},
 		`"idle" resolved 0 of 1 item`: {
 			"agent", "--agent", `idle=echo "$AGENT_KEY" >NOTES; echo ${#AGENT_KEY} >$ASSAY_COST_FILE`, "--secret", "AGENT_KEY", "--agent-network", "off",
@@ -72,6 +72,7 @@ func TestEnginesGiveTheSameResults(t *testing.T) {
 				key, ok := path.Last().(cmp.MapIndex)
 				return ok && (key.Key().String() == "image" || strings.Contains(key.Key().String(), "seconds"))
 			}, cmp.Ignore())
+			t.Log(got.Finding)
 			if difference := cmp.Diff(want, got, varies); difference != "" || !strings.Contains(got.Finding, finding) {
 				t.Errorf("got %q, differing by %s", got.Finding, difference)
 			}
