@@ -54,7 +54,7 @@ func TestEnginesGiveTheSameResults(t *testing.T) {
 	predictions := writeJSON(t, []any{addsFile(item, "idle", "NOTES", strings.Repeat("long ", 1<<18))})
 	for finding, args := range map[string][]string{
 		`"idle" resolved 0 of 1 item; "gold" resolved 1 of 1 item`: {"eval", "--gold", "-p", predictions},
-		"1 item": {"probe", "--runs", "1"},
+		"Of 1 item probed, none was found broken":                  {"probe", "--runs", "1"},
 		`"idle" resolved 0 of 1 item`: {
 			"agent", "--agent", `idle=echo "$AGENT_KEY" >NOTES; echo ${#AGENT_KEY} >$ASSAY_COST_FILE`, "--secret", "AGENT_KEY", "--agent-network", "off",
 		},
@@ -72,7 +72,6 @@ func TestEnginesGiveTheSameResults(t *testing.T) {
 				key, ok := path.Last().(cmp.MapIndex)
 				return ok && (key.Key().String() == "image" || strings.Contains(key.Key().String(), "seconds"))
 			}, cmp.Ignore())
-			t.Log(got.Finding)
 			if difference := cmp.Diff(want, got, varies); difference != "" || !strings.Contains(got.Finding, finding) {
 				t.Errorf("got %q, differing by %s", got.Finding, difference)
 			}

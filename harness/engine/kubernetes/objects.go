@@ -32,7 +32,8 @@ const (
 // waitScript is the pod's first process. It gives the shell two minutes to
 // arrive, and ends once it is alone again, as it is when the client has gone.
 // It forks nothing, so there is nothing for a script to kill. Its stdin is silent.
-const waitScript = `others() { kill -0 -1 2>/dev/null; }
+const waitScript = `trap '' HUP INT TERM
+others() { kill -0 -1 2>/dev/null; }
 until others || ((SECONDS > 120)); do read -t 0.05; done
 while others; do read -t 0.1; done
 exit 0`

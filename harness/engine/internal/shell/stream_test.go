@@ -13,7 +13,7 @@ import (
 )
 
 // chunks draws pieces of text in which parts of a word, and the whole, are common.
-func chunks(t *rapid.T, word string) (pieces []string) {
+func chunks(t *rapid.T, word string) []string {
 	part := rapid.Custom(func(t *rapid.T) string { return word[:rapid.IntRange(0, len(word)).Draw(t, "length")] })
 	whole := strings.Join(rapid.SliceOf(rapid.OneOf(part, rapid.Just("\n"))).Draw(t, "text"), "")
 	return split(t, whole)
