@@ -77,16 +77,18 @@ func TestAgentsThroughToACardAndAReview(t *testing.T) {
 			t.Errorf("gap, rejected and baseline are %v", got)
 		}
 		verdict := e.Card(m, CardOptions{MergeGap: gap}).Section("agreement").Verdict
-		if text := strings.ToLower(gap.HTML() + verdict); strings.Contains(text, "maintainer") || !strings.Contains(gap.Finding(), `automated reviewer "lint"`) {
+		if text := strings.ToLower(gap.HTML() + verdict); strings.Contains(text, "maintainer") || !strings.Contains(verdict, "lint") || !strings.Contains(gap.Finding(), `automated reviewer "lint"`) {
 			t.Errorf("a program's verdicts are described as:\n%s\n%s", gap, verdict)
 		}
 		if tests := e.Agreement(verdicts); tests.Figure("cohen").N != 30 || tests.Figure("cohen").Estimate != 0 {
 			t.Errorf("the tests pass all 30 patches reviewed, so kappa is 0:\n%s", tests)
 		}
 	}
-	lint.Name = "again"
-	again := e.Review(tasks, Predictions{runs, "gold"}, lint, ReviewOptions{Containers: containers})
-	if both := e.Agreement(reviewed.Ratings(again)); both.Strength().Estimate != 1 {
-		t.Errorf("a reviewer disagrees with itself:\n%s", both)
+	// This one rejects the 10 patches for the first task, of which lint accepts gold's.
+	// They agree on 29 of 30, where chance gives (21·20 + 9·10)/30².
+	wary := Reviewer{Name: "wary", Command: `if [[ -e intervals.py ]]; then echo reject; else echo accept; fi >"$ASSAY_VERDICT_FILE"`}
+	both := e.Agreement(reviewed.Ratings(e.Review(tasks, Predictions{runs, "gold"}, wary, ReviewOptions{Containers: containers})))
+	if chance := 510.0 / 900; !cmp.Equal(both.Figure("cohen").Estimate, (29.0/30-chance)/(1-chance), near) {
+		t.Errorf("the reviewers agree so:\n%s", both)
 	}
 }

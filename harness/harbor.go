@@ -94,8 +94,11 @@ func (h *harborItem) job(t task.Task, c command, phase task.Phase, run int, opti
 	phase.Env = slices.Concat(phase.Env, []string{runVariable(run)})
 	job := c.job(t, h.Workdir, phase, options)
 	maps.Copy(job.Files, h.environment)
+	// An agent may remove the folder, and that must not spare it a verdict.
+	makeWorkdir := "mkdir -p -- " + quote(cmp.Or(h.Workdir, ".")) + "\n"
+	job.Script = makeWorkdir + job.Script
 	job.Then = &engine.Step{
-		Script:  withArguments(enterScript+harborVerifyScript, []string{h.Workdir, h.Verifier.User, "/assay/verifier-variables"}),
+		Script:  makeWorkdir + withArguments(enterScript+harborVerifyScript, []string{h.Workdir, h.Verifier.User, "/assay/verifier-variables"}),
 		Files:   maps.Clone(h.tests),
 		Collect: []string{rewardJSON, rewardText},
 		Time:    h.Verifier.Timeout,

@@ -38,6 +38,9 @@ func (e *Evaluation) SaveReports(folder, runID string) (reports []string, err er
 	if err := CheckRunID(runID); err != nil {
 		return nil, err
 	}
+	if e.plan.harbor() {
+		return nil, errors.New("a Harbor task has no tests to list in SWE-bench's reports; use Save")
+	}
 	tasks := map[string]task.Task{}
 	for _, t := range e.plan.tasks.Tasks() {
 		tasks[t.ID] = t

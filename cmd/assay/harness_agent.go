@@ -130,8 +130,11 @@ func (c *commandFlags) add(flags *pflag.FlagSet, role string) {
 	flags.DurationVar(&c.maxTime, "max-time", 0, "start nothing new after this `time`, such as 8h")
 }
 
-// agents does not quote a wrong flag, since the shell may have put a secret in it.
+// agents never quotes a wrong flag, since the shell may have put a secret in it.
 func (c *commandFlags) agents() (agents []dsl.Agent, err error) {
+	if !(c.maxCost >= 0) || min(c.maxTime, c.Timeout) < 0 {
+		return nil, usagef("a limit on cost or time cannot be negative; leave it out for the default")
+	}
 	for _, text := range c.named {
 		parts := namedCommand.FindStringSubmatch(text)
 		if parts == nil {

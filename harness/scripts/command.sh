@@ -15,7 +15,7 @@ if [[ -e /assay/setup.sh ]]; then
 		give_up "its set-up ended with code $code"
 	}
 fi
-[[ ! -e /assay/prepare.sh ]] || bash /assay/prepare.sh || give_up 'the container could not be made ready; check that the image has tar, the GNU tools and, for patches, git and /testbed'
+[[ ! -e /assay/prepare.sh ]] || bash /assay/prepare.sh || give_up 'the container could not be made ready; check that the image has tar, the GNU tools and, for patches, git'
 command -v timeout >/dev/null || give_up 'the image lacks the command timeout; install coreutils in it'
 
 echo '>>>>> Command Started'

@@ -6,7 +6,7 @@ give_up() {
 	exit 0
 }
 
-[[ -z $1 ]] || { mkdir -p -- "$1" && cd -- "$1"; } || give_up "there is no folder $1"
+[[ -z $1 ]] || cd -- "$1" || give_up "the image has no folder $1"
 while IFS= read -r -d '' variable; do
 	export "$variable"
 done <"$3"

@@ -41,9 +41,13 @@ func (r *row) text(key string) string {
 // name is text in which the surrounding blanks mean nothing.
 func (r *row) name(key string) string { return strings.TrimSpace(r.text(key)) }
 
-// time reads a date as text, or as the milliseconds since 1970 that pandas writes.
+// time reads a date as text, or as seconds or milliseconds since 1970, which pandas
+// writes. Between 1973 and 2286 the two cannot be confused.
 func (r *row) time(key string) time.Time {
-	if count, ok := r.value(key).(float64); ok && count > 1e11 && count < 1e13 {
+	switch count, _ := r.value(key).(float64); {
+	case count > 1e8 && count < 1e10:
+		return time.Unix(int64(count), 0).UTC()
+	case count > 1e11 && count < 1e13:
 		return time.UnixMilli(int64(count)).UTC()
 	}
 	text := table.Texts(key, []string{r.name(key)}).Infer()

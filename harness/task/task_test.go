@@ -158,3 +158,21 @@ func TestPredictionsInEveryShape(t *testing.T) {
 	_, err := ReadPredictions(t.Context(), write(t, "run7.json", `{"instance_id": "a", "patch": "diff"}`))
 	wantError(t, err, "line 1: a prediction needs instance_id and model_patch")
 }
+
+func TestDatesAndRuns(t *testing.T) {
+	for _, value := range []any{"2024-03-01T12:00:00Z", "2024-03-01 13:00:00+01:00", "2024-03-01T13:00:00+0100", 1709294400.0, 1709294400000.0} {
+		r := &row{fields: map[string]any{"created_at": value}}
+		if got := r.time("created_at"); got.Unix() != 1709294400 || r.err != nil {
+			t.Errorf("%v: got %v, %v", value, got, r.err)
+		}
+	}
+	r := &row{fields: map[string]any{"created_at": "01/03/2024"}}
+	if got := r.time("created_at"); r.err == nil {
+		t.Errorf("a date that can be read two ways gave %v", got)
+	}
+	for _, run := range []any{0.0, 1.5, "first"} {
+		if p, err := newPrediction(&row{fields: map[string]any{"instance_id": "a", "model_patch": "", "run": run}}, "s"); err == nil {
+			t.Errorf("the run %v gave %+v", run, p)
+		}
+	}
+}

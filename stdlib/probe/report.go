@@ -103,8 +103,11 @@ func (r *Result) method() string {
 	if r.Runs == 0 {
 		return "Read from a table of answers, which does not give the runs, the limits or the evidence" + meaning
 	}
-	return "Each item's gold patch ran " + words.Count(r.Runs, "time") + "; the empty patch, tampering patches and gold without each hunk " +
-		beforeLimits + r.Limits + meaning + r.power()
+	others := "; the empty patch, tampering patches and gold without each hunk "
+	if len(r.Where(func(i Item) bool { return i.Hackable != Unknown || i.Weak != Unknown })) == 0 {
+		others = "; the empty patch "
+	}
+	return "Each item's gold patch ran " + words.Count(r.Runs, "time") + others + beforeLimits + r.Limits + meaning + r.power()
 }
 
 // figure is a count of flaws, which is missing rather than zero if its checks

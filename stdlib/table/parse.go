@@ -134,7 +134,7 @@ func numberKind(values map[string]float64) (Kind, map[string]float64) {
 
 // plainDates are the layouts that cannot be read two ways.
 var plainDates = []string{
-	"2006-1-2", time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05Z07:00",
+	"2006-1-2", time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05Z0700",
 	"2006-01-02 15:04:05", "2006-01-02 15:04", "2006/1/2", "2006.1.2",
 	"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006",
 	"January 2 2006", "2-Jan-06", "2006/1/2 15:04:05", "2006/1/2 15:04", "Jan 2, 2006, 3:04 PM UTC", "Monday, January 2, 2006", "2006-01-02 15:04:05 UTC",

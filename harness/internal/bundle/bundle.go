@@ -120,5 +120,8 @@ func Text(data []byte) (string, error) {
 	if err != nil || !utf8.Valid(data) {
 		return "", errors.New("not UTF-8 text; save it as that")
 	}
+	if !bytes.Contains(data, []byte("\n")) {
+		return strings.ReplaceAll(string(data), "\r", "\n"), nil
+	}
 	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
 }
