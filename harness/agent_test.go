@@ -260,6 +260,31 @@ func TestSpendingCountsAcrossCalls(t *testing.T) {
 	}
 }
 
+func TestAnInterruptedAttemptCountsAsSpending(t *testing.T) {
+	on, tasks, stuck := newMeter(t), oneTask(unedited), uuid.NewString()
+	agents := []Agent{{Name: "quick", Command: "echo 1 >$ASSAY_COST_FILE"}, {Name: stuck, Command: "sleep 600"}}
+	options := AgentOptions{MaxCost: 2, Containers: Options{Workers: 1, Network: networkOff}}
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	ended := make(chan error, 1)
+	go func() {
+		_, err := must(NewAgentPlan(tasks, agents, options)).Run(ctx, on)
+		ended <- err
+	}()
+	id := dockertest.AwaitRunning(t, "system", stuck)
+	for sleeping := false; !sleeping; time.Sleep(100 * time.Millisecond) {
+		sleeping = strings.Contains(fmt.Sprint(must(dockertest.Client(t).ContainerTop(ctx, id, nil)).Processes), "sleep 600")
+	}
+	interrupt()
+	if err := <-ended; !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	runs := on.agents(t, tasks, options, agents...)
+	if expect(t, rows(runs, "system", "cost"), "quick|1"); on.paid.Load() != 0 || runs.notRun != 1 {
+		t.Errorf("%d agents ran, and %d did not", on.paid.Load(), runs.notRun)
+	}
+}
+
 func TestBudget(t *testing.T) {
 	none := math.NaN()
 	for _, c := range []struct {

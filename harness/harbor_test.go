@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
 	"github.com/assay-kernel/assay/harness/task"
@@ -63,6 +64,37 @@ func TestAVerifierWithoutItsNetworkFailsNoAgent(t *testing.T) {
 	tasks := harborTasks(t, map[string]string{"offline": "echo 'Could not resolve host'; echo 0 >/logs/verifier/reward.txt"})
 	runs := newMeter(t).agents(t, tasks, AgentOptions{}, Agent{Name: "honest", Command: "echo hello >out.txt"})
 	expect(t, rows(runs, "reward", "reason"), "|harness error: no network")
+}
+
+// A later call, on a machine that has been mended, must not take the solution's
+// success for proof that the first failure was the agent's.
+func TestUngradedHarborWorkStaysUngraded(t *testing.T) {
+	on := newMeter(t)
+	tasks := harborTasks(t, map[string]string{"once": "((right)) || echo 'Could not resolve host'; " + plainVerifier})
+	for _, call := range []struct {
+		broken, retry bool
+		paid          int32
+		want          string
+	}{{true, false, 1, "|harness error: no network"}, {false, false, 0, "|harness error: no network"}, {false, true, 1, "0|tests failed"}} {
+		on.noGrading = call.broken
+		expect(t, rows(on.agents(t, tasks, AgentOptions{Retry: call.retry}, Agent{Name: "idle", Command: "true"}), "reward", "reason"), call.want)
+		if on.paid.Load() != call.paid {
+			t.Errorf("%+v: %d agents ran", call, on.paid.Load())
+		}
+	}
+}
+
+func TestHarborWithAReadyImageAndAService(t *testing.T) {
+	tasks := must(task.Read(t.Context(), writeFiles(t, map[string]string{
+		"task.toml":            "[agent]\ntimeout_sec = 3\n[environment]\nallow_internet = false\nworkdir = '/srv/new'\ndocker_image = '" + dockertest.BaseImage(t) + "'\n",
+		"instruction.md":       "Start the service.",
+		"environment/serve.sh": "echo $$ >pid; sleep 600",
+		"tests/test.sh":        `[[ $(cut -d ' ' -f 3 /proc/$(<pid)/stat) == [SR] ]]; echo $((!$?)) >/logs/verifier/reward.txt`,
+	})))
+	runs := newMeter(t).agents(t, tasks, AgentOptions{Containers: Options{Workers: 2}},
+		Agent{Name: "starts", Timeout: time.Minute, Command: "bash serve.sh & until [[ -s pid ]]; do sleep 0.1; done"},
+		Agent{Name: "waits", Command: "bash serve.sh"})
+	expect(t, rows(runs, "system", "reward", "ended"), "starts|1|finished\nwaits|0|timed out")
 }
 
 func TestProbeOnHarborTasks(t *testing.T) {
