@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -29,7 +30,7 @@ const (
 var sources embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"text": report.EscapeMarkdown, "figure": figure,
+	"text": report.EscapeMarkdown, "figure": figure, "warnings": warnings,
 }).ParseFS(sources, "*.md"))
 
 // textFiles returns what each file should hold, by its path, with the
@@ -87,4 +88,16 @@ func figure(c *card.Card, analysis, name string) (report.Figure, error) {
 		}
 	}
 	return report.Figure{}, fmt.Errorf("the card has no %s report", analysis)
+}
+
+// warnings are those of all a section's reports, each once.
+func warnings(s card.Section) (all []string) {
+	for _, r := range s.Reports {
+		for _, warning := range r.Warnings {
+			if !slices.Contains(all, warning) {
+				all = append(all, warning)
+			}
+		}
+	}
+	return all
 }
