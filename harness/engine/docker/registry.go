@@ -42,10 +42,12 @@ func (e *Engine) AloneHolds(ctx context.Context, name string) (bool, error) {
 	} else if err != nil {
 		return false, lookUpFailed(name, err)
 	}
-	named, err := reference.ParseNormalizedNamed(name)
-	return err != nil || !slices.ContainsFunc(found.RepoDigests, func(digest string) bool {
-		return strings.HasPrefix(digest, reference.FamiliarName(named)+"@")
-	}), nil
+	var repository string
+	// An image's id is in no repository.
+	if named, err := reference.ParseNormalizedNamed(name); err == nil {
+		repository = reference.FamiliarName(named)
+	}
+	return !slices.ContainsFunc(found.RepoDigests, func(digest string) bool { return strings.HasPrefix(digest, repository+"@") }), nil
 }
 
 // Push gives an image another tag, and sends it to that tag's registry.

@@ -77,6 +77,7 @@ func TestPodThatFitsNowhereWaitsOnlyWhileOthersRun(t *testing.T) {
 	c, job := setUp(t, kubetest.Kubeconfig(t), patient, untilReleased)
 	running := start(t.Context(), c, job)
 	pod := awaitNext(t, job, "")
+	kubetest.Await(t, "the pod to count as running", func() bool { return c.activity.idle() == 0 })
 	c.patience.idle = 2 * time.Second
 	job.Limits.MemoryBytes = 1 << 40
 	pending := start(t.Context(), c, job)
