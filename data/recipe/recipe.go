@@ -9,9 +9,11 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/assay-kernel/assay/data"
+	"github.com/assay-kernel/assay/data/sample"
 	"github.com/assay-kernel/assay/stdlib/agreement"
 	"github.com/assay-kernel/assay/stdlib/card"
 	"github.com/assay-kernel/assay/stdlib/defects"
@@ -45,10 +47,18 @@ func Check(r card.Recipe) error {
 		return errors.New("--sampling stratified and --labels-by go together")
 	case r.Reviewed < 0 || r.Broken < 0 || r.Broken > r.Reviewed && (r.Reviewed > 0 || r.Sampling != string(defects.Reported)):
 		return fmt.Errorf("%d broken of %d reviewed cannot be; check --broken and --reviewed", r.Broken, r.Reviewed)
+	case !slices.Contains([]string{"", "system", "item"}, strings.TrimSuffix(strings.ToLower(r.Load.Rows), "s")):
+		return fmt.Errorf("--rows is systems or items, not %q", r.Load.Rows)
 	case r.Second == "" && r.SecondBy != "":
 		return errors.New("--second-by needs --second")
 	case r.Contamination.Scan && r.Contamination.Public != "":
 		return errors.New("--scan and --public are two ways to choose the exposed items; give one")
+	}
+	// But for the sample's probes, these are read as files.
+	for i, file := range append([]string{r.Probes}, r.Load.Join...) {
+		if _, isEntry := data.Pins(file); isEntry && (i > 0 || file != sample.Name) {
+			return fmt.Errorf("--join and --probes take files, and %s is in the catalogue; for a file of that name, write ./%[1]s", file)
+		}
 	}
 	for _, condition := range []string{r.SystemsWhere, r.ItemsWhere} {
 		if err := table.CheckCondition(condition); condition != "" && err != nil {

@@ -81,7 +81,7 @@ func TestEveryFlagReachesTheCardAndItsNotebooks(t *testing.T) {
 		Save(LoadProbes("sample"), "probes.json")`)
 	w.write("labs.csv", "system,lab\nalder-5/loom/high,north\n")
 	w.run(assay(t), "card", w.path("results.csv"), "-o", "made", "--join", "labs.csv", "--seed", "7", "--as-of", "2030-01-01",
-		"--systems-where", `agent != "\"); panic(1) //" and date >= "2024-09-01"`, "--items-where", `repo != "acme/router"`,
+		"--systems-where", `agent != "\"); panic(1) //" and date >= "2024-09-01"`, "--items-where", `repo in ["acme/intervals", "acme/ledger", "acme/docsmith"]`,
 		"--labels", "audit.csv", "--sampling", "stratified", "--labels-by", "repo", "--probes", "probes.json", "--reviews", "reviews.csv",
 		"--second", "second.csv", "--second-by", "model", "--scan", "--threshold", "defects.fail=0.3", "--threshold", "provenance.tolerance=0")
 	w.wantWorkedOut("made")
