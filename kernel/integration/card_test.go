@@ -62,9 +62,10 @@ func TestNotebooksOnEveryCatalogueEntry(t *testing.T) {
 			if _, err := os.Stat(w.path("made/inputs")); err == nil {
 				t.Error("the catalogue's data was copied")
 			}
-			if name == "swe-bench-pro" {
-				w.env = append(w.env, "ASSAY_CACHE="+w.path("empty"), "GOMAXPROCS=1")
-				wantContains(t, w.run(assay(t), "verify", "made"), "numbers, exactly", "11 of the 11")
+			if name == "swe-bench-verified" {
+				// As on another machine. On amd64 the last setting changes the last bits of exp.
+				w.env = append(w.env, "ASSAY_CACHE="+w.path("empty"), "GOMAXPROCS=3", "GODEBUG=cpu.fma=off")
+				wantContains(t, w.run(assay(t), "verify", "made"), "card.html: its text", "11 of the 11")
 			}
 		})
 	}

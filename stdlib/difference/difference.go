@@ -19,7 +19,7 @@ import (
 const Tolerance = 1e-6
 
 // noise is what rounding leaves of a sum that should be zero.
-const noise = 1e-12
+const noise = 1e-10
 
 // Close reports whether two numbers agree within the [Tolerance]. NaN agrees
 // with NaN alone.

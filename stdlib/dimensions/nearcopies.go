@@ -1,7 +1,6 @@
 package dimensions
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -92,7 +91,7 @@ func (r residuals) alikePairs(ctx context.Context, abilities []latent.Normal) ([
 		return nil
 	})
 	pairs := slices.Concat(found...)
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.correlation, a.correlation) })
+	slices.SortStableFunc(pairs, func(a, b pair) int { return latent.Compare(b.correlation, a.correlation) })
 	return pairs, err
 }
 

@@ -1,7 +1,6 @@
 package irt
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -67,7 +66,7 @@ func (r *Result) finding() string {
 	return finding
 }
 
-func byAbility(a, b System) int { return cmp.Compare(a.Ability.Value, b.Ability.Value) }
+func byAbility(a, b System) int { return latent.Compare(a.Ability.Value, b.Ability.Value) }
 
 func (r *Result) figures() []report.Figure {
 	all := []report.Figure{
@@ -119,7 +118,7 @@ func (r *Result) rankedItems() []rankedItem {
 			ranked[i].information += curve.Information(s.Ability.Value) / float64(len(landmarks))
 		}
 	}
-	slices.SortStableFunc(ranked, func(a, b rankedItem) int { return cmp.Compare(b.information, a.information) })
+	slices.SortStableFunc(ranked, func(a, b rankedItem) int { return latent.Compare(b.information, a.information) })
 	return ranked
 }
 

@@ -1,7 +1,6 @@
 package suspects
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -53,7 +52,7 @@ func queue(f *latent.Fit, screened []screening) []Suspect {
 		suspect.Reason = suspect.explain(s.best.bounds)
 		all = append(all, suspect)
 	}
-	slices.SortStableFunc(all, func(a, b Suspect) int { return cmp.Compare(b.Misfit, a.Misfit) })
+	slices.SortStableFunc(all, func(a, b Suspect) int { return latent.Compare(b.Misfit, a.Misfit) })
 	return all
 }
 
@@ -95,7 +94,7 @@ func (s Suspect) explain(b bounds) string {
 
 func weakestFirst(f *latent.Fit) []int {
 	order := table.Sequence(len(f.Abilities))
-	slices.SortStableFunc(order, func(s, t int) int { return cmp.Compare(f.Abilities[s].Mean, f.Abilities[t].Mean) })
+	slices.SortStableFunc(order, func(s, t int) int { return latent.Compare(f.Abilities[s].Mean, f.Abilities[t].Mean) })
 	return order
 }
 
