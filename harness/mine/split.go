@@ -63,7 +63,10 @@ func (p *Plan) split(ctx context.Context, c history.Commit) (*split, error) {
 	if err := s.checkFiles(changes); err != nil {
 		return nil, err
 	}
-	diffs, err := p.repository.Diffs(ctx, s.base, c.ID, isPlain)
+	diffs, err := p.repository.Diffs(ctx, s.base, c.ID, func(i int, diff string) bool {
+		// The test patch goes into the script, where nothing else may look like a marker.
+		return isPlain(diff) && (i >= len(changes) || !p.options.isTest(changes[i].Path) || !markerText.MatchString(diff))
+	})
 	if err != nil {
 		return nil, unreadable(err)
 	}
@@ -154,10 +157,9 @@ func (s *split) checkFiles(changes []history.Change) error {
 	return nil
 }
 
-// isPlain reports whether a diff can stand in JSON and in a shell script, and
-// holds nothing that would be taken for a marker of that script.
+// isPlain reports whether a diff can stand in JSON and in a shell script.
 func isPlain(diff string) bool {
-	return utf8.ValidString(diff) && !strings.ContainsAny(diff, "\x00\x01\x7f") && !markerText.MatchString(diff)
+	return utf8.ValidString(diff) && !strings.ContainsAny(diff, "\x00\x01\x7f")
 }
 
 var (

@@ -127,7 +127,7 @@ func awkward(t *testing.T) *repo {
 	check(os.Symlink("run.sh", r.path("link")))
 	r.commit("Change everything\n\nSigned-off-by: A <a@example.invalid>", files{
 		"crlf.py": "a = 1\r\nb = 3\r\n", "latin.py": "# caf\xe9\na = 2\n", "logo.png": "\x00\x02", "last.py": "a = 2",
-		"old.py": gone, "new.py": "old = 1\n", "empty.py": "", `it's "é" $HOME.py`: "x = 'e\u0301'\n", "-n.py": "x = 1\n",
+		"old.py": gone, "new.py": "old = 1\n", "empty.py": "", "marker.py": grade.EndMarker + "\n", `it's "é" $HOME.py`: "x = 'e\u0301'\n", "-n.py": "x = 1\n",
 		"helper.py": gone, "tests/helper.py": "def help(): pass\n", "tests/test_old.py": gone,
 		"tests/test_[a].py": "2\n", "tests/test_b c.py": "END_OF_TEST_PATCH\ndiff --git a/x b/x\n`$(x)`\r\n",
 		"conftest.py": "1\n", "pkg/testdata/x.bin": "\x00", "pkg/fixtures/log.txt": grade.StartMarker + "\n",
@@ -158,6 +158,9 @@ func TestTheTwoPatchesMakeTheCommit(t *testing.T) {
 	}
 	if !utf8.ValidString(s.gold+s.testPatch) || strings.Contains(s.testPatch, grade.StartMarker) {
 		t.Errorf("a patch cannot stand in a row:\n%s%s", s.gold, s.testPatch)
+	}
+	if !strings.Contains(s.gold, grade.EndMarker) {
+		t.Error("the gold patch is in no script, and should show a marker as text")
 	}
 	for _, order := range [][]string{{s.gold, s.testPatch}, {s.testPatch, s.gold}} {
 		other := r.clone()

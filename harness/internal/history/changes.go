@@ -50,7 +50,7 @@ func present(id string) string {
 
 // Diffs returns a patch for each of the [Repository.Changes]. Where the usual one
 // fails the test plain, it is in git's binary form, which is ASCII.
-func (r *Repository) Diffs(ctx context.Context, from, to string, plain func(diff string) bool) ([]string, error) {
+func (r *Repository) Diffs(ctx context.Context, from, to string, plain func(i int, diff string) bool) ([]string, error) {
 	args := []string{"diff-tree", "-r", "--no-renames", "--patch", "--binary", from, to}
 	output, err := r.output(ctx, args...)
 	if err != nil {
@@ -59,7 +59,7 @@ func (r *Repository) Diffs(ctx context.Context, from, to string, plain func(diff
 	diffs := splitFiles(output)
 	var encoded []string
 	for i, diff := range diffs {
-		if plain(diff) {
+		if plain(i, diff) {
 			continue
 		}
 		if encoded == nil {
