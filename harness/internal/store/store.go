@@ -40,7 +40,9 @@ func Open() (Store, error) {
 // secrets only the names count, so that a new key to a service resumes old work.
 func Key(job engine.Job) string {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %t %#v", job.Image, job.Network, job.Limits)
+	// The limits are spelt out, so that renaming or adding one leaves old keys valid.
+	l := job.Limits
+	fmt.Fprintf(hash, "%q %t %d %d %g %d %d %d", job.Image, job.Network, l.Time, l.MemoryBytes, l.CPUs, l.Processes, l.LogBytes, l.FileBytes)
 	for _, step := range []*engine.Step{{Script: job.Script, Files: job.Files, Secrets: job.Secrets, Collect: job.Collect}, job.Then} {
 		if step != nil {
 			fmt.Fprintf(hash, " %q %q %q %q %d", step.Script, step.Files, slices.Sorted(maps.Keys(step.Secrets)), step.Collect, step.Time)
