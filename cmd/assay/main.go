@@ -38,9 +38,12 @@ func rootCommand() *cobra.Command {
 		runCommand(),
 		installCommand(),
 		kernelCommand(),
-		labCommand(), exercisesCommand(),
+		labCommand(),
+		exercisesCommand(),
+		doctorCommand(),
 		versionCommand(),
 	)
+	addCompletions(root)
 	return root
 }
 

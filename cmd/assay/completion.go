@@ -1,0 +1,51 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-kernel/assay/data"
+)
+
+// addCompletions tells the shell what arguments and flags take, where that is
+// not simply a file.
+func addCompletions(command *cobra.Command) {
+	switch command.CommandPath() {
+	case "assay card", "assay data convert":
+		command.ValidArgsFunction = namesOrFiles(data.Names())
+	case "assay data pull":
+		command.ValidArgsFunction = oneOf(data.List().Columns()[0].Texts()...)
+	case "assay doctor", "assay install", "assay version", "assay data list":
+		command.ValidArgsFunction = cobra.NoFileCompletions
+	}
+	for flag, complete := range map[string]cobra.CompletionFunc{
+		"engine":  oneOf("docker", "kubernetes"),
+		"missing": oneOf("failed", "apart"),
+		"network": oneOf("on", "off"),
+		"rows":    oneOf("systems", "items"),
+		"tasks":   namesOrFiles([]string{"sample", "swe-bench-verified"}),
+	} {
+		// The only error is that this command has no such flag.
+		_ = command.RegisterFlagCompletionFunc(flag, complete)
+	}
+	for _, child := range command.Commands() {
+		addCompletions(child)
+	}
+}
+
+func oneOf(values ...string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+}
+
+// namesOrFiles leaves the word to the shell, which offers files, if no name fits.
+func namesOrFiles(names []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, typed string) (fitting []string, _ cobra.ShellCompDirective) {
+		for _, name := range names {
+			if len(args) == 0 && strings.HasPrefix(name, typed) {
+				fitting = append(fitting, name)
+			}
+		}
+		return fitting, cobra.ShellCompDirectiveDefault
+	}
+}
