@@ -104,7 +104,7 @@ func noise(d *draw) *World {
 		return tooHigh > 0 && tooLow > 0
 	})
 	const bothEnds = "that tests one end only; the lower end must be under the truth, and the upper end over it"
-	needed := p * (1 - p) * math.Pow(1.96/margin, 2)
+	needed := 1.96 * 1.96 * p * (1 - p) / (margin * margin)
 	return &World{
 		Data: map[string]*dsl.Responses{"board": m, "redraws": redraws},
 		questions: []question{{
