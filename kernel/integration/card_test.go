@@ -78,7 +78,7 @@ func TestEveryFlagReachesTheCardAndItsNotebooks(t *testing.T) {
 		Save(m.Systems("effort != 'low'"), "results.csv")
 		Save(Load("sample-second"), "second.csv")
 		Save(LoadTable("sample-audit"), "audit.csv")
-		Save(LoadTable("sample-reviews"), "reviews.csv")
+		Save(LoadTable("sample-reviews").Where("item matches 'intervals|ledger|docsmith'"), "reviews.csv")
 		Save(LoadProbes("sample"), "probes.json")`)
 	w.write("labs.csv", "system,lab\nalder-5/loom/high,north\n")
 	w.run(assay(t), "card", w.path("results.csv"), "-o", "made", "--join", "labs.csv", "--seed", "7", "--as-of", "2030-01-01",

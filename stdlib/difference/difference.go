@@ -51,10 +51,10 @@ type Difference struct {
 
 func (d Difference) String() string {
 	place := words.OneLine(strings.Join(d.Path, " > "))
-	switch {
-	case d.Kind == OnlySaved:
+	switch d.Kind {
+	case OnlySaved:
 		return place + ": saved, but not in what was recomputed"
-	case d.Kind == OnlyNow:
+	case OnlyNow:
 		return place + ": recomputed, but missing from what was saved"
 	}
 	return fmt.Sprintf("%s: saved %s, recomputed %s", place, d.Saved, d.Now)
