@@ -7,10 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/assay-kernel/assay/kernel/capture"
+	"github.com/assay-kernel/assay/kernel/internal/capture"
+	"github.com/assay-kernel/assay/kernel/internal/repl"
 	"github.com/assay-kernel/assay/kernel/notebook"
 	"github.com/assay-kernel/assay/kernel/progressbar"
-	"github.com/assay-kernel/assay/kernel/repl"
 )
 
 // frontend prints output to the real streams, and may record it in the cells.

@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/assay-kernel/assay/kernel/internal/repl"
 	"github.com/assay-kernel/assay/kernel/kernelspec"
 	"github.com/assay-kernel/assay/kernel/notebook"
-	"github.com/assay-kernel/assay/kernel/repl"
 )
 
 // Options are the choices of a run. The zero value prints the output and stops

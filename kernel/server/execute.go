@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/assay-kernel/assay/kernel/repl"
-	"github.com/assay-kernel/assay/kernel/wire"
+	"github.com/assay-kernel/assay/kernel/internal/repl"
+	"github.com/assay-kernel/assay/kernel/internal/wire"
 )
 
 // stragglers is how long a failed cell waits for the rest of a "run all",

@@ -9,9 +9,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/assay-kernel/assay/kernel/display"
+	"github.com/assay-kernel/assay/kernel/internal/repl"
+	"github.com/assay-kernel/assay/kernel/internal/wire"
 	"github.com/assay-kernel/assay/kernel/progressbar"
-	"github.com/assay-kernel/assay/kernel/repl"
-	"github.com/assay-kernel/assay/kernel/wire"
 )
 
 // batchTime is how long text and updates gather into one message. Jupyter's

@@ -7,10 +7,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/assay-kernel/assay/kernel/display"
+	"github.com/assay-kernel/assay/kernel/internal/repl"
+	"github.com/assay-kernel/assay/kernel/internal/session"
+	"github.com/assay-kernel/assay/kernel/internal/wire"
 	"github.com/assay-kernel/assay/kernel/kernelspec"
-	"github.com/assay-kernel/assay/kernel/repl"
-	"github.com/assay-kernel/assay/kernel/session"
-	"github.com/assay-kernel/assay/kernel/wire"
 	"github.com/assay-kernel/assay/stdlib/version"
 )
 

@@ -15,9 +15,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/assay-kernel/assay/kernel/capture"
-	"github.com/assay-kernel/assay/kernel/repl"
-	"github.com/assay-kernel/assay/kernel/wire"
+	"github.com/assay-kernel/assay/kernel/internal/capture"
+	"github.com/assay-kernel/assay/kernel/internal/repl"
+	"github.com/assay-kernel/assay/kernel/internal/wire"
 )
 
 // shutdownGrace is how long a running cell gets to clean up, such as removing

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/assay-kernel/assay/kernel/course/internal/lesson"
+	"github.com/assay-kernel/assay/kernel/internal/repl"
 	"github.com/assay-kernel/assay/kernel/progressbar"
-	"github.com/assay-kernel/assay/kernel/repl"
 )
 
 // grace is how long a worker has to stop the programs that its cell started.
