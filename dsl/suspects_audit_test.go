@@ -19,7 +19,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/testenv"
 )
 
-// The table of audits in docs/suspects.md comes from this test, run with -v. It
+// The table of audits in docs/methods/suspects.md comes from this test, run with -v. It
 // holds that page's conclusion: no statistic is a usable detector.
 func TestStatisticsAgainstAudits(t *testing.T) {
 	testenv.Mirror(t)
@@ -56,7 +56,7 @@ func TestStatisticsAgainstAudits(t *testing.T) {
 			area, margin := areaUnderCurve(with, without)
 			t.Logf("%s (%d of %d), %s: %.2f ± %.2f", audit, len(with), len(ids), statistic.name, area, margin)
 			if len(with) < 20 || !(math.Abs(area-0.5) < 0.25) {
-				t.Errorf("%s by %s has an area of %.2f on %d items; correct docs/suspects.md", audit, statistic.name, area, len(with))
+				t.Errorf("%s by %s has an area of %.2f on %d items; correct docs/methods/suspects.md", audit, statistic.name, area, len(with))
 			}
 		}
 	}

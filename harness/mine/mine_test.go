@@ -245,7 +245,7 @@ var ownHistory = flag.String("history", "", "mine assay's own commits under thes
 
 func TestOwnHistory(t *testing.T) {
 	if *ownHistory == "" {
-		t.Skip("takes minutes; give -history with paths, as docs/mining.md does")
+		t.Skip("takes minutes; give -history with paths, as docs/harness/mining.md does")
 	}
 	on := newEngine(t)
 	if shallow, err := exec.Command("git", "rev-parse", "--is-shallow-repository").Output(); err != nil || string(shallow) != "false\n" {

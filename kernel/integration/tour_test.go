@@ -42,7 +42,7 @@ func TestTourGradesPatchesInDocker(t *testing.T) {
 }
 
 func TestCodeInTheIntroductionRuns(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/verbs.md"} {
+	for _, page := range []string{"README.md", "docs/dsl.md"} {
 		text, err := os.ReadFile("../../" + page)
 		check(t, err)
 		script := ""

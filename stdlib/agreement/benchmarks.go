@@ -1,5 +1,5 @@
 // Package agreement asks whether a benchmark's verdicts agree with others':
-// another benchmark's, maintainers', raters' or a judge's. docs/agreement.md
+// another benchmark's, maintainers', raters' or a judge's. docs/methods/agreement.md
 // gives the methods.
 package agreement
 

@@ -1,5 +1,5 @@
 // Package contamination asks whether systems do better on items that they
-// could have seen in training. docs/contamination.md gives the methods.
+// could have seen in training. docs/methods/contamination.md gives the methods.
 package contamination
 
 import (

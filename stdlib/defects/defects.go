@@ -1,5 +1,5 @@
 // Package defects says what share of a benchmark's items is broken, and whether
-// the ranking depends on them. docs/defects.md gives the methods.
+// the ranking depends on them. docs/methods/defects.md gives the methods.
 package defects
 
 import (

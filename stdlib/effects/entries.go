@@ -1,5 +1,5 @@
 // Package effects separates what model, agent and effort each add to a score,
-// and sets scores against cost. docs/effects.md gives the methods.
+// and sets scores against cost. docs/methods/effects.md gives the methods.
 package effects
 
 import (

@@ -26,7 +26,7 @@ const (
 	maxCalibrationBytes = 256 << 20
 )
 
-// storedCalibration is the file's format, which docs/irt.md describes.
+// storedCalibration is the file's format, which docs/methods/irt.md describes.
 type storedCalibration struct {
 	Format    int    `json:"format"`
 	Analysis  string `json:"analysis"`

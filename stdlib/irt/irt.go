@@ -3,7 +3,7 @@
 //
 //	P(pass) = logistic(discrimination · (ability - difficulty))
 //
-// The default model is built for few systems and many items. docs/irt.md
+// The default model is built for few systems and many items. docs/methods/irt.md
 // gives its method and measured error rates.
 package irt
 

@@ -120,7 +120,7 @@ func (a *api) checkAccess(ctx context.Context) error {
 		}
 	}
 	if len(denied) > 0 {
-		return fmt.Errorf("no permission in namespace %s to %s; name another with KubeNamespace, or ask for the role in docs/kubernetes.md", a.namespace, words.List(denied, 3))
+		return fmt.Errorf("no permission in namespace %s to %s; name another with KubeNamespace, or ask for the role in docs/harness/kubernetes.md", a.namespace, words.List(denied, 3))
 	}
 	return nil
 }

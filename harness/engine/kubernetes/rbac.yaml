@@ -1,4 +1,4 @@
-# All that assay needs on a cluster. See docs/kubernetes.md.
+# All that assay needs on a cluster. See docs/harness/kubernetes.md.
 #
 #   kubectl apply -f rbac.yaml
 apiVersion: v1
