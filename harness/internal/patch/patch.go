@@ -30,6 +30,10 @@ func Parse(text string) (Patch, error) {
 	}
 	var p Patch
 	for _, d := range diffs {
+		// Without the blank line that ends a binary diff, git passes over that file.
+		if slices.Contains(d.Extended, "GIT binary patch") && d.Extended[len(d.Extended)-1] != "" {
+			d.Extended = append(d.Extended, "")
+		}
 		if file := (File{Before: stripped(d.OrigName), After: stripped(d.NewName), diff: d}); file.Path() != "" {
 			p = append(p, file)
 		}

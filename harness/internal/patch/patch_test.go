@@ -41,6 +41,78 @@ func TestPatchIsReadAndWrittenExactly(t *testing.T) {
 	}
 }
 
+// As git diff --binary prints a changed file, a new one, a deleted one and a new mode.
+const binary = `diff --git a/a.bin b/a.bin
+index bdc955b7b2e610ad5a72302b139a2e6cb325519a..8352675d67aed6625ece79af41c27fdb4ee2e867 100644
+GIT binary patch
+literal 3
+KcmZQzWC8#H2LJ>B
+
+literal 2
+JcmZQz1ONa700IC2
+
+diff --git a/b.py b/b.py
+index d00491f..0cfbf08 100644
+--- a/b.py
++++ b/b.py
+@@ -1,1 +1,1 @@
+-1
++2
+diff --git a/c.bin b/c.bin
+new file mode 100644
+index 0000000000000000000000000000000000000000..f76dd238ade08917e6712764a16a22005a50573d
+GIT binary patch
+literal 1
+IcmZPo000310RR91
+
+literal 0
+HcmV?d00001
+
+diff --git a/e.bin b/e.bin
+deleted file mode 100644
+index a903574af00b573ad9bdb2bccf8d93ed00c675de..0000000000000000000000000000000000000000
+GIT binary patch
+literal 0
+HcmV?d00001
+
+literal 2
+JcmZQz1^@sB00aO4
+
+diff --git a/m.sh b/m.sh
+old mode 100644
+new mode 100755
+diff --git a/n.py b/n.py
+new file mode 100644
+index 0000000..e69de29
+diff --git a/z.py b/z.py
+index d00491f..0cfbf08 100644
+--- a/z.py
++++ b/z.py
+@@ -1,1 +1,1 @@
+-1
++2
+diff --git a/zz.bin b/zz.bin
+new file mode 100644
+index 0000000000000000000000000000000000000000..549c57749cb66e8609c040c3247ff0f62a8e2dd7
+GIT binary patch
+literal 2
+JcmZQz2LJ#G00;m8
+
+literal 0
+HcmV?d00001
+
+`
+
+func TestBinaryFilesAreReadAndWrittenExactly(t *testing.T) {
+	p := Read(binary)
+	if got := fmt.Sprint(p.Paths(), p.Size()); got != "[a.bin b.py c.bin e.bin m.sh n.py z.py zz.bin] 4" {
+		t.Errorf("got %s", got)
+	}
+	if p.String() != binary {
+		t.Errorf("got %s", p)
+	}
+}
+
 func TestOnlyCodeIsOmitted(t *testing.T) {
 	var got []string
 	for _, omission := range Read(mixed).Omissions() {
