@@ -3,35 +3,17 @@ package task
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/formats"
 )
 
-func readFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("no file %q; check the path, which is relative to the working folder", path)
-	case err != nil:
-		return nil, err
-	case info.IsDir():
-		return nil, fmt.Errorf("%s is a folder; name a Parquet, JSON or JSON lines file", path)
-	case info.Size() > formats.MaxFileBytes:
-		return nil, fmt.Errorf("%s is over the limit of %d GiB; split it", path, formats.MaxFileBytes>>30)
-	}
-	return os.ReadFile(path)
-}
-
 // readRows reads the records of the file at path, whose content is data.
 func readRows(ctx context.Context, path string, data []byte) (rows []*row, err error) {
 	if bytes.HasPrefix(data, []byte("PAR1")) || strings.EqualFold(filepath.Ext(path), ".parquet") {
-		if rows, err = parquetRows(ctx, path); err != nil {
+		if rows, err = parquetRows(ctx, path, data); err != nil {
 			return nil, err
 		}
 	} else if rows, err = jsonRows(data); err != nil {
@@ -48,8 +30,8 @@ func readRows(ctx context.Context, path string, data []byte) (rows []*row, err e
 	return rows, err
 }
 
-func parquetRows(ctx context.Context, path string) ([]*row, error) {
-	t, err := formats.ReadTable(ctx, path)
+func parquetRows(ctx context.Context, path string, data []byte) ([]*row, error) {
+	t, err := formats.DecodeTable(ctx, path, data)
 	if err != nil {
 		return nil, err
 	}

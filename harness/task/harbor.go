@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/assay-kernel/assay/harness/internal/bundle"
+	"github.com/assay-kernel/assay/stdlib/formats"
 )
 
 // Harbor is a task in Harbor's format, which Terminal-Bench uses. It is graded by
@@ -112,7 +113,7 @@ func readText(folder, name string) (string, error) {
 	if !exists(folder, name) {
 		return "", nil
 	}
-	data, err := readFile(filepath.Join(folder, name))
+	data, err := formats.ReadBytes(filepath.Join(folder, name))
 	if err != nil {
 		return "", err
 	}

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/assay-kernel/assay/stdlib/atomicfile"
+	"github.com/assay-kernel/assay/stdlib/formats"
 )
 
 // GoldSystem is the system that the reference solutions are scored as.
@@ -33,7 +34,7 @@ func (p Prediction) Empty() bool { return strings.TrimSpace(p.Patch) == "" }
 // ReadPredictions reads a SWE-bench predictions file, in the file's order and
 // with any repeats. A row that names no system takes the file's stem.
 func ReadPredictions(ctx context.Context, path string) ([]Prediction, error) {
-	data, err := readFile(path)
+	data, err := formats.ReadBytes(path)
 	if err != nil {
 		return nil, err
 	}

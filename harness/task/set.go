@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/assay-kernel/assay/stdlib/formats"
 )
 
 // Set is the tasks of one source, or a selection of them, in the source's
@@ -36,7 +38,7 @@ func Read(ctx context.Context, path string) (Set, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return readHarbor(path)
 	}
-	data, err := readFile(path)
+	data, err := formats.ReadBytes(path)
 	if err != nil {
 		return Set{}, err
 	}

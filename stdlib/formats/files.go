@@ -21,7 +21,8 @@ var (
 	errTooMany  = fmt.Errorf("over the limit of %s files; name a smaller folder, or a glob", words.Int(MaxFiles))
 )
 
-func readFile(path string) ([]byte, error) {
+// ReadBytes returns the content of a file or pipe of up to [MaxFileBytes].
+func ReadBytes(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

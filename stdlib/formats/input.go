@@ -175,7 +175,7 @@ func readNative(ctx context.Context, root string, inputs []*input, options Optio
 			if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 				return nil, nil
 			}
-			content, err := readFile(path)
+			content, err := ReadBytes(path)
 			if err != nil || len(content) == 0 {
 				return nil, err
 			}

@@ -14,7 +14,7 @@ import (
 // "system" if they have one of the usual names. Ids stay text.
 // Of the options, only Part, System and Item apply.
 func ReadKeyed(ctx context.Context, path string, options Options) (*table.Table, error) {
-	content, err := readFile(path)
+	content, err := ReadBytes(path)
 	if err != nil {
 		return nil, err
 	}
@@ -23,11 +23,7 @@ func ReadKeyed(ctx context.Context, path string, options Options) (*table.Table,
 
 // DecodeKeyed is [ReadKeyed] for a file that is already in memory.
 func DecodeKeyed(ctx context.Context, path string, content []byte, options Options) (*table.Table, error) {
-	in, err := newInput(ctx, path, content)
-	if err != nil {
-		return nil, err
-	}
-	s, err := in.wholeSheet(ctx, options.Part)
+	s, err := decodeSheet(ctx, path, content, options.Part)
 	if err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func surveyFiles(ctx context.Context, paths []string, options Options) (*survey,
 			continue
 		}
 		var in *input
-		content, err := readFile(path)
+		content, err := ReadBytes(path)
 		if err == nil {
 			in, err = newInput(ctx, path, content)
 		}

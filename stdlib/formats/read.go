@@ -28,7 +28,7 @@ func Read(ctx context.Context, path string, options Options) (*responses.Respons
 	if paths != nil {
 		return readMany(ctx, path, paths, options)
 	}
-	content, err := readFile(path)
+	content, err := ReadBytes(path)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,16 @@ func Decode(ctx context.Context, path string, content []byte, options Options) (
 // file is text; see [table.Column.Infer]. A list becomes the text of a JSON
 // array.
 func ReadTable(ctx context.Context, path string) (*table.Table, error) {
-	s, err := readSheet(ctx, path, "")
+	content, err := ReadBytes(path)
+	if err != nil {
+		return nil, err
+	}
+	return DecodeTable(ctx, path, content)
+}
+
+// DecodeTable is [ReadTable] for a file that is already in memory.
+func DecodeTable(ctx context.Context, path string, content []byte) (*table.Table, error) {
+	s, err := decodeSheet(ctx, path, content, "")
 	if err != nil {
 		return nil, err
 	}
@@ -74,10 +83,14 @@ func ReadTable(ctx context.Context, path string) (*table.Table, error) {
 
 // readSheet reads all the rows of a file's table.
 func readSheet(ctx context.Context, path, part string) (*sheet, error) {
-	content, err := readFile(path)
+	content, err := ReadBytes(path)
 	if err != nil {
 		return nil, err
 	}
+	return decodeSheet(ctx, path, content, part)
+}
+
+func decodeSheet(ctx context.Context, path string, content []byte, part string) (*sheet, error) {
 	in, err := newInput(ctx, path, content)
 	if err != nil {
 		return nil, err
