@@ -80,7 +80,7 @@ type ReviewOptions = harness.ReviewOptions
 // predictions are as for [Env.Evaluate]; "gold" among them gives the baseline.
 //
 //	reviewed := Review(tasks, Predictions{runs, "gold"}, Reviewer{Name: "judge", Command: command})
-//	MergeGap(reviewed.Verdicts())
+//	MergeGap(reviewed.Reviews())
 func (e *Env) Review(tasks *TaskSet, predictions any, reviewer Reviewer, options ...ReviewOptions) *Reviewed {
 	plan := must(harness.NewReviewPlan(tasks.Raw(), e.predictions(tasks, predictions), reviewer, optional(options)))
 	on := e.connect(optional(options).Containers)
@@ -95,9 +95,9 @@ type Reviewed struct {
 	raw *harness.Reviewed
 }
 
-// Verdicts returns a row for each patch. [Env.MergeGap] takes it, and so does
+// Reviews returns a row for each patch. [Env.MergeGap] takes it, and so does
 // [Env.Agreement], to set the reviewer against the tests.
-func (r *Reviewed) Verdicts() *Table { return r.Table("reviews") }
+func (r *Reviewed) Reviews() *Table { return r.Table("reviews") }
 
 // Ratings returns a row for each patch, with a column for each reviewer. Join
 // maintainers' verdicts to it to check a judge.

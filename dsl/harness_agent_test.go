@@ -38,10 +38,10 @@ func TestAgentsThroughToACardAndAReview(t *testing.T) {
 	dockertest.BaseImage(t)
 	t.Setenv("ASSAY_CACHE", t.TempDir())
 	e := NewEnv(t.Context)
-	containers := EvaluateOptions{Workers: 2, SkipStrict: true, Network: "off"}
+	containers := ContainerOptions{Workers: 2, Network: "off"}
 	tasks := e.Tasks("sample").Only("acme__intervals-101", "acme__ledger-101", "acme__ledger-102")
 	agents := []Agent{scriptedAgent(t, tasks, "strong", 5), scriptedAgent(t, tasks, "fair", 3), scriptedAgent(t, tasks, "weak", 1)}
-	runs := e.RunAgent(tasks, agents, AgentOptions{Runs: 5, Containers: containers})
+	runs := e.RunAgent(tasks, agents, AgentOptions{Runs: 5, SkipStrict: true, Containers: containers})
 	m := runs.Responses()
 
 	want := []float64{1, 0.6, 0.2}
@@ -59,7 +59,7 @@ func TestAgentsThroughToACardAndAReview(t *testing.T) {
 
 	patches := filepath.Join(t.TempDir(), "patches.jsonl")
 	e.Save(runs, patches)
-	if got := scores(e.Evaluate(tasks, patches, containers).Responses()); !cmp.Equal(got, want, near) {
+	if got := scores(e.Evaluate(tasks, patches, EvaluateOptions{SkipStrict: true, Containers: containers}).Responses()); !cmp.Equal(got, want, near) {
 		t.Errorf("from the saved patches, the scores are %v", got)
 	}
 	if scope := e.Scope(tasks, runs, ScopeOptions{Allowed: []string{"gold"}}); scope.Figure("out_of_scope").Estimate != 9 || !strings.Contains(runs.Diff("m/fair", "acme__intervals-101", 3), "+TODO") {
@@ -69,9 +69,9 @@ func TestAgentsThroughToACardAndAReview(t *testing.T) {
 	lint := Reviewer{Name: "lint", Command: `if [[ -e NOTES ]]; then echo reject leaves notes; else echo accept; fi >"$ASSAY_VERDICT_FILE"`}
 	reviewed := e.Review(tasks, Predictions{runs, "gold"}, lint, ReviewOptions{Containers: containers})
 	saved := filepath.Join(t.TempDir(), "reviews.csv")
-	e.Save(reviewed.Verdicts(), saved)
+	e.Save(reviewed.Reviews(), saved)
 	// Of 45 attempts 27 pass, and 9 of those leave notes. All 3 gold patches are accepted.
-	for _, verdicts := range []*Table{reviewed.Verdicts(), e.LoadTable(saved)} {
+	for _, verdicts := range []*Table{reviewed.Reviews(), e.LoadTable(saved)} {
 		gap := e.MergeGap(verdicts)
 		if got := []float64{gap.Figure("gap").Estimate, gap.Figure("rejected").Estimate, gap.Figure("baseline").Estimate}; !cmp.Equal(got, []float64{9.0 / 45, 9.0 / 27, 1}, near) {
 			t.Errorf("gap, rejected and baseline are %v", got)

@@ -11,7 +11,11 @@ import (
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
-// EvaluateOptions set the number of runs and of containers at once, and their limits.
+// ContainerOptions set the engine, the number of containers at once, and their limits.
+// Every verb that runs containers takes them as its option Containers.
+type ContainerOptions = harness.ContainerOptions
+
+// EvaluateOptions set how often each patch is run, and whether it is graded strictly too.
 type EvaluateOptions = harness.Options
 
 // Patch is a prediction written in a cell.
@@ -34,15 +38,15 @@ type Predictions []any
 //
 //	Evaluate(tasks, "gold")
 //	Evaluate(tasks, Predictions{"gold", "run.jsonl", Patch{System: "mine", Diff: diff}})
-//	Evaluate(tasks, "run.jsonl", EvaluateOptions{Workers: 8}).Responses()
+//	Evaluate(tasks, "run.jsonl", EvaluateOptions{Containers: ContainerOptions{Workers: 8}}).Responses()
 func (e *Env) Evaluate(tasks *TaskSet, predictions any, options ...EvaluateOptions) *Evaluation {
 	plan := must(harness.NewPlan(tasks.Raw(), e.predictions(tasks, predictions), optional(options)))
-	on := e.connect(optional(options))
+	on := e.connect(optional(options).Containers)
 	defer on.Close()
 	return newEvaluation(must(plan.Run(e.context(), on)))
 }
 
-func (e *Env) connect(options harness.Options) engine.Engine {
+func (e *Env) connect(options ContainerOptions) engine.Engine {
 	return must(harness.Connect(e.context(), options))
 }
 

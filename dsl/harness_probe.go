@@ -8,7 +8,7 @@ import (
 )
 
 // ProbeOptions set how often the gold patch is run, and the containers' limits.
-type ProbeOptions = harness.Options
+type ProbeOptions = harness.ProbeOptions
 
 // Probe tests each item's grader in containers: does the gold patch pass,
 // and every time; does no patch fail; does tampering score; is the fix in the git
@@ -18,8 +18,8 @@ type ProbeOptions = harness.Options
 //	Sensitivity(m, found.Broken())
 //	Card(m, CardOptions{Probes: found})
 func (e *Env) Probe(tasks *TaskSet, options ...ProbeOptions) *Probes {
-	plan := must(harness.NewProbe(tasks.Raw(), optional(options)))
-	on := e.connect(optional(options))
+	plan := must(harness.NewProbePlan(tasks.Raw(), optional(options)))
+	on := e.connect(optional(options).Containers)
 	defer on.Close()
 	raw := must(plan.Run(e.context(), on))
 	return &Probes{Result: newResult(raw), raw: raw}

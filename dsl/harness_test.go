@@ -65,7 +65,7 @@ func TestEvaluateSeveralSystems(t *testing.T) {
 	if err := os.WriteFile(file, []byte(rows), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	graded := e.Evaluate(tasks, Predictions{"gold", file, Patch{System: "wrong", Diff: idlePatch}}, EvaluateOptions{Workers: 2, SkipStrict: true})
+	graded := e.Evaluate(tasks, Predictions{"gold", file, Patch{System: "wrong", Diff: idlePatch}}, EvaluateOptions{SkipStrict: true, Containers: ContainerOptions{Workers: 2}})
 
 	if want := `"gold" resolved 2 of 2 items; "half" resolved 1 of 2 items; "wrong" resolved 0 of 2 items.`; graded.Finding() != want || len(graded.Warnings()) > 0 {
 		t.Errorf("got %s", graded)

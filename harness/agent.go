@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -59,8 +60,10 @@ type AgentOptions struct {
 	// Retry pays again for the attempts whose agent crashed, or whose work could
 	// not be graded and is gone.
 	Retry bool
+	// SkipStrict is as in an evaluation's [Options].
+	SkipStrict bool
 	// Containers sets the engine, the workers and the limits. Its Timeout is the tests'.
-	Containers Options
+	Containers ContainerOptions
 }
 
 // AgentPlan is a run of agents that has been checked and can be started.
@@ -78,16 +81,13 @@ type agentSystem struct {
 
 // NewAgentPlan refuses what could not be run or graded. It needs no engine.
 func NewAgentPlan(tasks task.Set, agents []Agent, options AgentOptions) (*AgentPlan, error) {
-	if options.Containers.Runs != 0 {
-		return nil, errors.New("option Containers.Runs would repeat the tests; set Runs beside Containers to repeat the agent")
-	}
-	if err := cmp.Or(Options{Runs: options.Runs}.Check(), checkBudget(options.MaxCost, options.MaxTime)); err != nil {
+	if err := cmp.Or(checkRuns(options.Runs), checkBudget(options.MaxCost, options.MaxTime)); err != nil {
 		return nil, err
 	}
 	if len(agents) == 0 {
 		return nil, errors.New("there is no agent; give at least one")
 	}
-	plan, err := planTasks(tasks, options.Containers)
+	plan, err := planTasks(tasks, Options{SkipStrict: options.SkipStrict, Containers: options.Containers})
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func (p *AgentPlan) add(agent Agent) error {
 	return nil
 }
 
-func (s agentSystem) order(it item, run int, options Options) order {
+func (s agentSystem) order(it item, run int, options ContainerOptions) order {
 	var phase task.Phase
 	var digest string
 	if it.harbor != nil {
@@ -153,11 +153,11 @@ func (s agentSystem) order(it item, run int, options Options) order {
 		job.Labels["system"] = s.name
 		return job
 	}
-	return newOrder(it, s.command, s.command.timeIn(phase), job, s.agent, s.model, s.effort, run, digest)
+	return newOrder(it, s.command, s.command.timeIn(phase), job, "agent", s.agent, s.model, s.effort, strconv.Itoa(run), digest)
 }
 
 // patchJob runs a command in /testbed, and brings back what it changed.
-func patchJob(t task.Task, c command, env []string, options Options) engine.Job {
+func patchJob(t task.Task, c command, env []string, options ContainerOptions) engine.Job {
 	job := c.job(t, "/testbed", task.Phase{Env: env}, options)
 	job.Files["/assay/prepare.sh"] = []byte(withArguments(changesScript, []string{"remember"}))
 	job.Then = &engine.Step{
@@ -177,22 +177,22 @@ func (p *AgentPlan) Run(ctx context.Context, on engine.Engine) (*AgentRuns, erro
 		attempts []agentAttempt
 		funds    *budget
 	)
-	items := shuffled(p.plan.items)
+	items, containers := shuffled(p.plan.items), p.plan.options.Containers
 	for run := 1; run <= p.options.Runs; run++ {
 		for _, it := range items {
 			for _, system := range p.systems {
-				at, o := len(steps), system.order(it, run, p.plan.options)
+				at, o := len(steps), system.order(it, run, containers)
 				orders = append(orders, o)
 				steps = append(steps, func(ctx context.Context, b *batch) { attempts[at] = p.attempt(ctx, b, o, funds, system.name, run) })
 			}
 		}
 	}
-	funds, err := newBudget(p.options.MaxCost, p.options.MaxTime, p.plan.options.Fresh, orders)
+	funds, err := newBudget(p.options.MaxCost, p.options.MaxTime, containers.Fresh, orders)
 	if err != nil {
 		return nil, err
 	}
 	attempts = make([]agentAttempt, len(steps))
-	if err := runSteps(ctx, on, p.plan.options, "Running agents", steps); err != nil {
+	if err := runSteps(ctx, on, containers, "Running agents", steps); err != nil {
 		return nil, err
 	}
 	return newAgentRuns(p, attempts, funds)
@@ -218,7 +218,7 @@ func (p *AgentPlan) attempt(ctx context.Context, b *batch, o order, funds *budge
 	case it.harbor != nil:
 		a.Attempt = b.gradeState(ctx, o, s)
 	default:
-		a = b.gradeChanges(ctx, it, s, system, run)
+		a = p.gradeChanges(ctx, b, it, s, system, run)
 	}
 	// Work that went with its container stays ungraded, even if a later call finds
 	// the machine mended.
@@ -253,7 +253,7 @@ func (b *batch) gradeState(ctx context.Context, o order, s session) Attempt {
 	return b.blame(ctx, o.item, a)
 }
 
-func (b *batch) gradeChanges(ctx context.Context, it item, s session, system string, run int) (a agentAttempt) {
+func (p *AgentPlan) gradeChanges(ctx context.Context, b *batch, it item, s session, system string, run int) (a agentAttempt) {
 	switch diff := s.result.Then; {
 	case diff == nil:
 		a.Attempt = it.reject(Unresolved, OutOfMemory, "the agent's whole container was killed")
@@ -265,14 +265,14 @@ func (b *batch) gradeChanges(ctx context.Context, it item, s session, system str
 		a.Attempt = it.reject(HarnessError, NoPatch, "its changes could not be read; see "+b.store.LogPath(diff.Log))
 	default:
 		patch := string(diff.Files[patchFile])
-		a.Attempt, a.hasPatch = b.grade(ctx, it, task.Prediction{System: system, Item: it.task.ID, Run: run, Patch: patch}, 1), true
+		a.Attempt, a.hasPatch = p.plan.grade(ctx, b, it, task.Prediction{System: system, Item: it.task.ID, Run: run, Patch: patch}, 1), true
 		a.hidSecret = strings.Contains(patch, "[secret ") || bytes.Contains(diff.Log, []byte(">>>>> Left Out For A Secret"))
 		return a
 	}
 	if a.Outcome == Unresolved {
 		// It is scored, and saved, as having given no patch.
 		a.hasPatch = true
-		if !b.options.SkipStrict {
+		if !p.options.SkipStrict {
 			a.Strict = probe.No
 		}
 	}

@@ -34,6 +34,8 @@ type meter struct {
 	paid atomic.Int32
 	// noGrading fails every other job.
 	noGrading bool
+	// lost is how many containers it claims to have replaced for each job.
+	lost int
 }
 
 func newMeter(t *testing.T) *meter { return &meter{Engine: dockertest.Engine(t)} }
@@ -44,12 +46,14 @@ func (m *meter) Run(ctx context.Context, job engine.Job) (engine.Result, error) 
 	} else if m.noGrading {
 		return engine.Result{}, errors.New("lost")
 	}
-	return m.Engine.Run(ctx, job)
+	result, err := m.Engine.Run(ctx, job)
+	result.Lost = m.lost
+	return result, err
 }
 
 func (m *meter) agents(t *testing.T, tasks task.Set, options AgentOptions, agents ...Agent) *AgentRuns {
 	t.Helper()
-	options.Containers.SkipStrict, options.Containers.Network = true, networkOff
+	options.SkipStrict, options.Containers.Network = true, networkOff
 	m.paid.Store(0)
 	runs, err := must(NewAgentPlan(tasks, agents, options)).Run(t.Context(), m)
 	if err != nil {
@@ -174,7 +178,7 @@ func TestSecretsAppearNowhere(t *testing.T) {
 	secret := "sk-'$" + uuid.NewString()
 	t.Setenv("TEST_KEY", secret)
 	t.Setenv("NOT_NAMED", "present")
-	runs := newMeter(t).agents(t, oneTask(unedited), AgentOptions{Containers: Options{LogMB: 1, Workers: 2}},
+	runs := newMeter(t).agents(t, oneTask(unedited), AgentOptions{Containers: ContainerOptions{LogMB: 1, Workers: 2}},
 		Agent{Name: "careless", Secrets: []string{"TEST_KEY"}, Command: applyGold() + `echo "length ${#TEST_KEY}${NOT_NAMED-}."
 yes "$TEST_KEY" | head -n 100000
 echo "$TEST_KEY" | tee key.txt "$TEST_KEY.txt" "$ASSAY_COST_FILE"; printf '\0%s' "$TEST_KEY" >key.bin; printf '\0' >kept.bin`},
@@ -195,7 +199,7 @@ echo "$TEST_KEY" | tee key.txt "$TEST_KEY.txt" "$ASSAY_COST_FILE"; printf '\0%s'
 }
 
 func TestAgentsFailuresAreNotOurs(t *testing.T) {
-	on, tasks, options := newMeter(t), oneTask(unedited), AgentOptions{Containers: Options{Workers: 2}}
+	on, tasks, options := newMeter(t), oneTask(unedited), AgentOptions{Containers: ContainerOptions{Workers: 2}}
 	agents := []Agent{
 		{Name: "crashes", Command: `echo 0.5 >$ASSAY_COST_FILE; exit 3`},
 		{Name: "overruns", Timeout: 5 * time.Second, Command: applyGold() + `printf '1\n2.5\n' >$ASSAY_COST_FILE; sleep 600`},
@@ -231,7 +235,7 @@ func TestFailedGradingBuysNothingTwice(t *testing.T) {
 	expect(t, rows(on.agents(t, tasks, AgentOptions{}, agent), "resolved", "reason", "cost"), "|harness error: engine failed|2")
 
 	on.noGrading = false
-	m := on.agents(t, tasks, AgentOptions{Retry: true, Containers: Options{MemoryMB: 4000, Timeout: time.Hour}}, agent).Graded.Responses()
+	m := on.agents(t, tasks, AgentOptions{Retry: true, Containers: ContainerOptions{MemoryMB: 4000, Timeout: time.Hour}}, agent).Graded.Responses()
 	if cell := m.Cell(0, 0, 1); on.paid.Load() != 0 || cell.Status != responses.Passed || cell.Cost != 2 {
 		t.Errorf("%d agents ran again, giving %+v", on.paid.Load(), cell)
 	}
@@ -251,7 +255,7 @@ func TestSpendingCountsAcrossCalls(t *testing.T) {
 		{2, 0, "a/priced|1\nb/priced|1"},
 		{2.5, 1, "a/priced|1\na/priced|2\nb/priced|1"},
 	} {
-		runs := on.agents(t, tasks, AgentOptions{Runs: 5, MaxCost: call.limit, Containers: Options{Workers: 1}}, agent)
+		runs := on.agents(t, tasks, AgentOptions{Runs: 5, MaxCost: call.limit, Containers: ContainerOptions{Workers: 1}}, agent)
 		expect(t, rows(runs, "system", "run"), call.want)
 		notRun := must(runs.Report().Figure("not_run")).Estimate
 		if on.paid.Load() != call.paid || int(notRun)+len(runs.attempts) != 10 || runs.Graded.Responses().Cell(1, 0, 2).Status != responses.NotRun {
@@ -263,7 +267,7 @@ func TestSpendingCountsAcrossCalls(t *testing.T) {
 func TestAnInterruptedAttemptCountsAsSpending(t *testing.T) {
 	on, tasks, stuck := newMeter(t), oneTask(unedited), uuid.NewString()
 	agents := []Agent{{Name: "quick", Command: "echo 1 >$ASSAY_COST_FILE"}, {Name: stuck, Command: "sleep 600"}}
-	options := AgentOptions{MaxCost: 2, Containers: Options{Workers: 1, Network: networkOff}}
+	options := AgentOptions{MaxCost: 2, Containers: ContainerOptions{Workers: 1, Network: networkOff}}
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	ended := make(chan error, 1)
@@ -283,6 +287,39 @@ func TestAnInterruptedAttemptCountsAsSpending(t *testing.T) {
 	if expect(t, rows(runs, "system", "cost"), "quick|1"); on.paid.Load() != 0 || runs.notRun != 1 {
 		t.Errorf("%d agents ran, and %d did not", on.paid.Load(), runs.notRun)
 	}
+}
+
+func TestLostContainersCountAsSpending(t *testing.T) {
+	on, tasks := newMeter(t), oneTask(unedited)
+	on.lost = 2
+	options := AgentOptions{Runs: 2, MaxCost: 3, Containers: ContainerOptions{Workers: 1}}
+	for _, paid := range []int32{1, 0} {
+		runs := on.agents(t, tasks, options, Agent{Name: "evicted", Command: "echo 1 >$ASSAY_COST_FILE"})
+		if warnings := strings.Join(runs.Report().Warnings, " "); on.paid.Load() != paid || runs.notRun != 1 || !strings.Contains(warnings, "2 of 3 attempts reported no cost") {
+			t.Errorf("%d agents ran, and %d did not, with the warnings %s", on.paid.Load(), runs.notRun, warnings)
+		}
+	}
+}
+
+// Users' caches hold paid work under these keys, so they must never change.
+func TestKeysOfPaidWorkAreFixed(t *testing.T) {
+	rows := must(task.ParseJSON("rows", []byte(`{"instance_id": "a-1", "image": "a:1", "problem_statement": "Mend it.", "log_parser": "pytest",
+		"eval_script": ">>>>> Start Test Output\n>>>>> End Test Output", "FAIL_TO_PASS": ["t"], "PASS_TO_PASS": []}`)))
+	harbor := must(task.Read(t.Context(), filepath.Join(writeFiles(t, map[string]string{
+		"h/task.toml": "[environment]\ndocker_image = \"a:1\"", "h/instruction.md": "Mend it.", "h/tests/test.sh": "true", "h/environment/data": "1",
+	}), "h")))
+	files := []string{filepath.Join(writeFiles(t, map[string]string{"agent.sh": "true"}), "agent.sh")}
+	var keys []string
+	for _, tasks := range []task.Set{rows, harbor} {
+		agent := Agent{Name: "a", Command: "true", Setup: "true", Files: files, Models: []string{"m"}, Efforts: []string{"low"}}
+		p := must(NewAgentPlan(tasks, []Agent{agent}, AgentOptions{}))
+		keys = append(keys, p.systems[0].order(p.plan.items[0], 2, p.plan.options.Containers).key)
+	}
+	p := must(NewReviewPlan(rows, []task.Prediction{{System: "a", Item: "a-1"}}, Reviewer{Name: "r", Command: "true"}, ReviewOptions{}))
+	expect(t, strings.Join(append(keys, p.order(p.plan.items[0], "diff").key), "\n"), `
+c071b347f88fcaa4df629d4beef370528ebda5801b8b6e46ebcbe10780a25f10
+ca44506929eab00674c240a1c2bd542f7e9003fb3a0633e26e79d206679418d2
+4501d8ea5fcea3711d82aa69ff11a07858d445a78168aa5d91a1d4d9c6b1cdd7`)
 }
 
 func TestBudget(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 // result is on disk.
 type batch struct {
 	engine  engine.Engine
-	options Options
+	options ContainerOptions
 	store   store.Store
 	owner   *store.Owner
 	// abort ends the work with an error that no single attempt is to blame for.
@@ -37,7 +37,7 @@ type step func(context.Context, *batch)
 
 // runSteps returns once its containers are gone. A failure of the engine goes to
 // the attempts that it touched, and is returned only if no container could be run.
-func runSteps(ctx context.Context, on engine.Engine, options Options, label string, steps []step) error {
+func runSteps(ctx context.Context, on engine.Engine, options ContainerOptions, label string, steps []step) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	b := &batch{engine: on, options: options, abort: abort}
@@ -104,7 +104,7 @@ func (b *batch) prepare(ctx context.Context, it item) (string, error) {
 	return b.images.Do(it.image.Name, func() (string, error) { return b.engine.Prepare(ctx, it.image) })
 }
 
-func (it item) job(image string, tr trial, options Options) engine.Job {
+func (it item) job(image string, tr trial, options ContainerOptions) engine.Job {
 	if it.harbor != nil {
 		return it.harbor.trialJob(it.task, image, tr, options)
 	}

@@ -55,12 +55,12 @@ func TestOnlyWhatChangedIsRunAgain(t *testing.T) {
 	}
 	run("another patch", 1, tasks, newFile("OTHER", uuid.NewString()), Options{})
 	run("another script", 1, quickTask("true"), patch, Options{})
-	run("another limit", 1, tasks, patch, Options{MemoryMB: 512})
+	run("another limit", 1, tasks, patch, Options{Containers: ContainerOptions{MemoryMB: 512}})
 	if err := os.WriteFile(first.LogFile, []byte("damaged"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	run("a damaged log", 1, tasks, patch, Options{})
-	run("fresh", 1, tasks, patch, Options{Fresh: true})
+	run("fresh", 1, tasks, patch, Options{Containers: ContainerOptions{Fresh: true}})
 	for range 2 {
 		run("a harness error", 1, quickTask("exit"), goldPatch(), Options{})
 	}
@@ -119,7 +119,7 @@ func TestLostEngineScoresNothingAndIsTidiedLater(t *testing.T) {
 	defer lose()
 	on := connect(ctx)
 	quick, slow := task.Prediction{System: "quick", Item: touching, Patch: newFile("QUICK", "")}, task.Prediction{System: system, Item: touching, Patch: goldPatch()}
-	tasks, options := quickTask("[[ -e /testbed/QUICK ]] || sleep 600"), Options{Workers: 1, SkipStrict: true}
+	tasks, options := quickTask("[[ -e /testbed/QUICK ]] || sleep 600"), Options{SkipStrict: true, Containers: ContainerOptions{Workers: 1}}
 	done := make(chan *Evaluation)
 	go func() {
 		done <- must(must(NewPlan(tasks, []task.Prediction{quick, slow}, options)).Run(t.Context(), on))

@@ -20,7 +20,7 @@ import (
 func BenchmarkOverhead(b *testing.B) {
 	on, cli := dockertest.Engine(b), testenv.Program(b, "docker")
 	tasks := quickTask("")
-	plan := must(NewPlan(tasks, must(tasks.Gold()), Options{Fresh: true, SkipStrict: true}))
+	plan := must(NewPlan(tasks, must(tasks.Gold()), Options{SkipStrict: true, Containers: ContainerOptions{Fresh: true}}))
 	image := must(plan.Run(b.Context(), on)).Attempts[0].Image
 	script := "cd /testbed; printf %s " + quote(goldPatch()) + " | git apply --verbose\nset -uxo pipefail\n" + tasks.Tasks()[0].Script
 	var ours, bare []float64
@@ -44,7 +44,7 @@ func BenchmarkAttempt(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			on, tasks := find(b).Connect(b), quickTask("")
 			it := must(NewPlan(tasks, must(tasks.Gold()), Options{})).items[0]
-			job := newJob(it.task, must(on.Prepare(b.Context(), it.image)), trial{run: 1, patch: goldPatch()}, Options{}.withDefaults())
+			job := newJob(it.task, must(on.Prepare(b.Context(), it.image)), trial{run: 1, patch: goldPatch()}, ContainerOptions{}.withDefaults())
 			job.Owner = uuid.NewString()
 			must(on.Run(b.Context(), job))
 			var seconds []float64
@@ -78,6 +78,6 @@ func BenchmarkMemory(b *testing.B) {
 		}
 	})
 	for b.Loop() {
-		must(must(NewPlan(tasks, must(tasks.Gold()), Options{Runs: 200, Workers: 1, Fresh: true, SkipStrict: true})).Run(ctx, on))
+		must(must(NewPlan(tasks, must(tasks.Gold()), Options{Runs: 200, SkipStrict: true, Containers: ContainerOptions{Workers: 1, Fresh: true}})).Run(ctx, on))
 	}
 }

@@ -55,7 +55,7 @@ func newBudget(maxCost float64, maxTime time.Duration, fresh bool, orders []orde
 	for _, o := range orders {
 		for _, cost := range saved.LoadReceipt(o.key).Costs {
 			if cost == nil {
-				b.unpriced++
+				b.chargeUnknown(1)
 			} else {
 				b.charge(*cost)
 			}
@@ -72,6 +72,13 @@ func (b *budget) charge(cost float64) {
 		return
 	}
 	b.priced, b.reported, b.dearest = b.priced+1, b.reported+cost, max(b.dearest, cost)
+}
+
+// chargeUnknown counts commands that never got to report a cost.
+func (b *budget) chargeUnknown(n int) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.unpriced += n
 }
 
 func (b *budget) allows() bool {

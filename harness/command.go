@@ -46,7 +46,7 @@ type command struct {
 	timeout time.Duration
 	network string
 	// digest covers the files.
-	digest [sha256.Size]byte
+	digest string
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -54,7 +54,7 @@ var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 // newCommand takes all but the models and effort levels of an agent.
 func newCommand(a Agent) (command, error) {
 	c := command{files: map[string][]byte{}, secrets: map[string]string{}, timeout: a.Timeout, network: a.Network}
-	if err := (Options{Timeout: a.Timeout, Network: a.Network}).Check(); err != nil {
+	if err := (ContainerOptions{Timeout: a.Timeout, Network: a.Network}).Check(); err != nil {
 		return c, err
 	}
 	if strings.TrimSpace(a.Command) == "" {
@@ -95,18 +95,17 @@ func plainCommand(script string) command {
 	return command{files: map[string][]byte{"/assay/command.sh": []byte(script)}}
 }
 
-func digestFiles(files map[string][]byte) [sha256.Size]byte {
-	hash := sha256.New()
+func digestFiles(files map[string][]byte) string {
+	var texts []string
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		fmt.Fprintf(hash, "%q %d ", name, len(files[name]))
-		hash.Write(files[name])
+		texts = append(texts, name, fmt.Sprintf("%x", sha256.Sum256(files[name])))
 	}
-	return [sha256.Size]byte(hash.Sum(nil))
+	return digestOf(texts...)
 }
 
 // job runs the command in a folder, within a phase's time unless it has its own.
 // Of the task it is given the problem statement alone. It lacks its image.
-func (c command) job(t task.Task, folder string, phase task.Phase, options Options) engine.Job {
+func (c command) job(t task.Task, folder string, phase task.Phase, options ContainerOptions) engine.Job {
 	limit := c.timeIn(phase)
 	job := engine.Job{
 		Script: withArguments(enterScript+commandScript, []string{folder, phase.User, "/assay/variables", seconds(setupTime), seconds(limit)}),
@@ -119,7 +118,7 @@ func (c command) job(t task.Task, folder string, phase task.Phase, options Optio
 	job.Limits.Time, job.Limits.FileBytes = setupTime+choreTime+limit, maxCollectedMB<<20
 	// Most commands must reach a model. Harbor's tasks say for themselves.
 	t.Network = t.Network || t.Harbor == nil
-	job.Network = Options{Network: cmp.Or(c.network, options.Network)}.hasNetwork(t)
+	job.Network = ContainerOptions{Network: cmp.Or(c.network, options.Network)}.hasNetwork(t)
 	return job
 }
 

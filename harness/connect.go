@@ -16,7 +16,7 @@ const (
 )
 
 // Connect reaches the engine that the options name. The caller closes it.
-func Connect(ctx context.Context, options Options) (engine.Engine, error) {
+func Connect(ctx context.Context, options ContainerOptions) (engine.Engine, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
@@ -31,14 +31,14 @@ func Connect(ctx context.Context, options Options) (engine.Engine, error) {
 }
 
 // engineWarnings say what the engine could not promise.
-func (o Options) engineWarnings() []string {
+func (o ContainerOptions) engineWarnings() []string {
 	if o.Engine != onKubernetes {
 		return nil
 	}
 	return []string{"On Kubernetes, a container that is to have no network gets a deny-all NetworkPolicy. Enforcing it is up to the cluster's network plugin, which was not checked."}
 }
 
-func (o Options) checkEngine() error {
+func (o ContainerOptions) checkEngine() error {
 	switch {
 	case o.Engine != "" && o.Engine != onDocker && o.Engine != onKubernetes:
 		return fmt.Errorf("option Engine is %q; it must be %q or %q", o.Engine, onDocker, onKubernetes)

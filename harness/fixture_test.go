@@ -93,7 +93,7 @@ func check(t *testing.T, tasks task.Set, options Options, cases map[string]expec
 	for system, c := range cases {
 		predictions = append(predictions, task.Prediction{System: system, Item: touching, Patch: c.patch})
 	}
-	options.Workers, options.SkipStrict = 2, true
+	options.Containers.Workers, options.SkipStrict = 2, true
 	evaluation := evaluate(t, tasks, options, predictions...)
 	for system, want := range cases {
 		if got := must(evaluation.Attempt(system, touching, 1)); got.Outcome != want.outcome || got.Cause != want.cause {

@@ -45,15 +45,15 @@ type harborItem struct {
 	// The files that go in before every command, before the solution, and before
 	// the verifier.
 	environment, solution, tests map[string][]byte
-	// digest covers all that an agent's result depends on.
+	// digest covers all of the task that an agent's result depends on.
 	digest string
 }
 
 // newHarborItem lets the options that the user gave overrule the task's limits.
-func newHarborItem(t task.Task, given Options) (item, error) {
+func newHarborItem(t task.Task, given ContainerOptions) (item, error) {
 	h := &harborItem{
 		Harbor:      *t.Harbor,
-		environment: map[string][]byte{"/assay/prepare.sh": []byte(harborPrepareScript)},
+		environment: map[string][]byte{},
 		solution:    map[string][]byte{"/assay/solve.sh": []byte(t.Gold)},
 		tests:       map[string][]byte{"/assay/test.sh": []byte(t.Script)},
 	}
@@ -77,8 +77,8 @@ func newHarborItem(t task.Task, given Options) (item, error) {
 		}
 		part.into["/assay/"+part.folder+".tar"] = archive
 	}
-	h.digest = fmt.Sprintf("%x %x %q %q %q", digestFiles(h.environment), digestFiles(h.tests), h.Workdir,
-		append([]string{h.Agent.User}, h.Agent.Env...), append([]string{h.Verifier.User}, h.Verifier.Env...))
+	h.digest = digestOf(digestFiles(h.environment), digestFiles(h.tests), h.Workdir,
+		h.Agent.User, digestOf(h.Agent.Env...), h.Verifier.User, digestOf(h.Verifier.Env...))
 	if !h.Build {
 		return it, nil
 	}
@@ -89,11 +89,12 @@ func newHarborItem(t task.Task, given Options) (item, error) {
 }
 
 // job runs a command and then, in the same container, the verifier.
-func (h *harborItem) job(t task.Task, c command, phase task.Phase, run int, options Options) engine.Job {
+func (h *harborItem) job(t task.Task, c command, phase task.Phase, run int, options ContainerOptions) engine.Job {
 	options.MemoryMB, options.CPUs = cmp.Or(h.MemoryMB, options.MemoryMB), h.CPUs
 	phase.Env = slices.Concat(phase.Env, []string{runVariable(run)})
 	job := c.job(t, h.Workdir, phase, options)
 	maps.Copy(job.Files, h.environment)
+	job.Files["/assay/prepare.sh"] = []byte(harborPrepareScript)
 	// An agent may remove the folder, and that must not spare it a verdict.
 	makeWorkdir := "mkdir -p -- " + quote(cmp.Or(h.Workdir, ".")) + "\n"
 	job.Script = makeWorkdir + job.Script
@@ -110,7 +111,7 @@ func (h *harborItem) job(t task.Task, c command, phase task.Phase, run int, opti
 func runVariable(run int) string { return fmt.Sprint("ASSAY_RUN=", run) }
 
 // trialJob runs the reference solution if the trial has a patch, and else nothing.
-func (h *harborItem) trialJob(t task.Task, image string, tr trial, options Options) engine.Job {
+func (h *harborItem) trialJob(t task.Task, image string, tr trial, options ContainerOptions) engine.Job {
 	c := plainCommand("true")
 	if tr.patch != "" {
 		c = plainCommand("/solution/solve.sh </dev/null")

@@ -31,7 +31,7 @@ func harborTasks(t *testing.T, verifiers map[string]string) task.Set {
 const plainVerifier = "echo $right >/logs/verifier/reward.txt; exit 1"
 
 func TestAgentsOnHarborTasks(t *testing.T) {
-	on, options := newMeter(t), AgentOptions{Containers: Options{Workers: 2}}
+	on, options := newMeter(t), AgentOptions{Containers: ContainerOptions{Workers: 2}}
 	tasks := harborTasks(t, map[string]string{
 		"plain":   plainVerifier,
 		"partial": `((right)) && echo '{"style": 1, "reward": 0.75}' >/logs/verifier/reward.json`,
@@ -91,7 +91,7 @@ func TestHarborWithAReadyImageAndAService(t *testing.T) {
 		"environment/serve.sh": "echo $$ >pid; sleep 600",
 		"tests/test.sh":        `[[ $(cut -d ' ' -f 3 /proc/$(<pid)/stat) == [SR] ]]; echo $((!$?)) >/logs/verifier/reward.txt`,
 	})))
-	runs := newMeter(t).agents(t, tasks, AgentOptions{Containers: Options{Workers: 2}},
+	runs := newMeter(t).agents(t, tasks, AgentOptions{Containers: ContainerOptions{Workers: 2}},
 		Agent{Name: "starts", Timeout: time.Minute, Command: "bash serve.sh & until [[ -s pid ]]; do sleep 0.1; done"},
 		Agent{Name: "waits", Command: "bash serve.sh"})
 	expect(t, rows(runs, "system", "reward", "ended"), "starts|1|finished\nwaits|0|timed out")
@@ -103,7 +103,7 @@ func TestProbeOnHarborTasks(t *testing.T) {
 		"flaky":   "echo $((right * ASSAY_RUN % 2)) >/logs/verifier/reward.txt",
 		"inverse": "echo $((1 - right)) >/logs/verifier/reward.txt",
 	})
-	found, err := must(NewProbe(tasks, Options{Runs: 2, Workers: 2})).Run(t.Context(), dockertest.Engine(t))
+	found, err := must(NewProbePlan(tasks, ProbeOptions{Runs: 2, Containers: ContainerOptions{Workers: 2}})).Run(t.Context(), dockertest.Engine(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,7 +115,7 @@ test/plain|true|true|false|||`)
 
 func TestUnsupportedHarborTasksAreRefused(t *testing.T) {
 	tasks := must(task.Read(t.Context(), writeFiles(t, map[string]string{"web/task.toml": "", "web/environment/docker-compose.yaml": "services: {}"})))
-	if _, err := NewProbe(tasks, Options{}); err == nil || !strings.Contains(err.Error(), "web: it needs Docker Compose") {
+	if _, err := NewProbePlan(tasks, ProbeOptions{}); err == nil || !strings.Contains(err.Error(), "web: it needs Docker Compose") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -13,15 +13,13 @@ import (
 	"github.com/assay-kernel/assay/stdlib/words"
 )
 
-// Options adjust an evaluation. The zero value of each is its default.
-type Options struct {
+// ContainerOptions say where containers run, and within what limits. All the
+// harness's work takes the same ones. The zero value of each is its default.
+type ContainerOptions struct {
 	// Workers is how many containers run at once: by default one for every
 	// two cores, up to 4, and 8 on Kubernetes.
 	Workers int
-	// Runs is how many times each patch is run: by default once, and in a probe
-	// five times for the gold patch.
-	Runs int
-	// Timeout bounds each attempt: 30 minutes by default.
+	// Timeout bounds each run of a task's tests: 30 minutes by default.
 	Timeout time.Duration
 	// MemoryMB bounds each container's memory, in MiB: 8192 by default.
 	MemoryMB int
@@ -35,12 +33,10 @@ type Options struct {
 	LogMB int
 	// Network is "on" or "off". By default only tasks that need one have one.
 	Network string
-	// BaseImage is what the sample's images are built on: by default the one
-	// that ASSAY_BASE_IMAGE names, or else a public Python or Go image.
+	// BaseImage is what the sample's images are built on, and those of commits
+	// being mined: by default the one that ASSAY_BASE_IMAGE names, or else a
+	// public Python or Go image.
 	BaseImage string
-	// SkipStrict saves the containers that look for tampering, and leaves the
-	// strict verdict missing.
-	SkipStrict bool
 	// Fresh runs everything anew, where results on disk would be used.
 	Fresh bool
 	// Engine is what runs the containers: "docker", the default, or "kubernetes".
@@ -63,16 +59,14 @@ const (
 )
 
 // Check refuses options that make no sense.
-func (o Options) Check() error {
+func (o ContainerOptions) Check() error {
 	switch {
 	case o.Network != "" && o.Network != networkOn && o.Network != networkOff:
 		return fmt.Errorf(`option Network is %q; it must be "on" or "off", or left out so that each task decides`, o.Network)
 	case o.Timeout != 0 && o.Timeout < time.Second:
 		return fmt.Errorf("option Timeout is %v; give at least a second, with its unit, as in 10 * time.Minute", o.Timeout)
-	case min(o.Workers, o.Runs, o.MemoryMB, o.Processes, o.LogMB) < 0:
-		return errors.New("options Workers, Runs, MemoryMB, Processes and LogMB cannot be negative; leave one out for its default")
-	case o.Runs > maxRuns:
-		return fmt.Errorf("option Runs is %d; it can be at most %d", o.Runs, maxRuns)
+	case min(o.Workers, o.MemoryMB, o.Processes, o.LogMB) < 0:
+		return errors.New("options Workers, MemoryMB, Processes and LogMB cannot be negative; leave one out for its default")
 	case max(o.MemoryMB, o.LogMB) > maxMB:
 		return errors.New("options MemoryMB and LogMB are in MiB; write 4096 for 4 GiB")
 	case o.CPUs != 0 && !(o.CPUs >= minCPUs && o.CPUs <= maxCPUs):
@@ -81,7 +75,14 @@ func (o Options) Check() error {
 	return o.checkEngine()
 }
 
-func (o Options) withDefaults() Options {
+func checkRuns(runs int) error {
+	if runs < 0 || runs > maxRuns {
+		return fmt.Errorf("option Runs is %d; it cannot be negative, and can be at most %d", runs, maxRuns)
+	}
+	return nil
+}
+
+func (o ContainerOptions) withDefaults() ContainerOptions {
 	if o.Engine == onKubernetes {
 		o.Workers = cmp.Or(o.Workers, 8)
 	} else {
@@ -95,7 +96,7 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
-func (o Options) limits() engine.Limits {
+func (o ContainerOptions) limits() engine.Limits {
 	return engine.Limits{
 		Time:        o.Timeout,
 		MemoryBytes: int64(o.MemoryMB) << 20,
@@ -105,7 +106,7 @@ func (o Options) limits() engine.Limits {
 	}
 }
 
-func (o Options) describeLimits() string {
+func (o ContainerOptions) describeLimits() string {
 	limits := []string{o.Timeout.String(), words.Int(o.MemoryMB) + " MiB"}
 	if o.CPUs > 0 {
 		limits = append(limits, fmt.Sprintf("%v CPU", o.CPUs))
@@ -116,6 +117,6 @@ func (o Options) describeLimits() string {
 	return words.List(limits, len(limits))
 }
 
-func (o Options) hasNetwork(t task.Task) bool {
+func (o ContainerOptions) hasNetwork(t task.Task) bool {
 	return o.Network == networkOn || (t.Network && o.Network != networkOff)
 }

@@ -34,7 +34,7 @@ func (s *Scope) RunTests(ctx context.Context, on engine.Engine) error {
 			})
 		}
 	}
-	return runSteps(ctx, on, s.plan.options, "Running the patches' tests", steps)
+	return runSteps(ctx, on, s.plan.options.Containers, "Running the patches' tests", steps)
 }
 
 // holdsTests reports whether a file is a module of tests, not their data or helpers.

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,20 @@ import (
 const namesShown = 3
 
 var errVersion4 = errors.New("it is a version 4 row, and no version 5 row has its id and test patch; name a file of those with the option Version5, or leave it out with Without")
+
+// Options adjust an evaluation.
+type Options struct {
+	// Runs is how many times each patch is run: by default once.
+	Runs int
+	// SkipStrict saves the containers that look for tampering, and leaves the
+	// strict verdict missing.
+	SkipStrict bool
+	// Containers sets the engine, the workers and the limits.
+	Containers ContainerOptions
+}
+
+// Check refuses options that make no sense.
+func (o Options) Check() error { return cmp.Or(checkRuns(o.Runs), o.Containers.Check()) }
 
 // Plan is an evaluation that has been checked and can be run.
 type Plan struct {
@@ -80,7 +95,8 @@ func emptyPlan(tasks task.Set, options Options) (*Plan, error) {
 	if len(tasks.IDs()) == 0 {
 		return nil, errors.New("no task is selected; keep at least one")
 	}
-	return &Plan{tasks: tasks, options: options.withDefaults()}, nil
+	options.Containers = options.Containers.withDefaults()
+	return &Plan{tasks: tasks, options: options}, nil
 }
 
 // planTasks is a plan of all the selected tasks, in either format, with no predictions.
@@ -92,7 +108,7 @@ func planTasks(tasks task.Set, options Options) (*Plan, error) {
 	for _, t := range tasks.Tasks() {
 		var it item
 		if t.Harbor != nil {
-			it, err = newHarborItem(t, options)
+			it, err = newHarborItem(t, options.Containers)
 		} else {
 			it, err = p.newItem(t, nil)
 		}
@@ -121,7 +137,7 @@ func (p *Plan) newItem(t task.Task, predictions []task.Prediction) (item, error)
 	if err != nil {
 		return item{}, err
 	}
-	image, err := imageFor(t, p.tasks.BuildContext, p.options.BaseImage)
+	image, err := imageFor(t, p.tasks.BuildContext, p.options.Containers.BaseImage)
 	return item{task: t, image: image, parse: parse, predictions: predictions}, err
 }
 

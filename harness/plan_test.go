@@ -26,10 +26,11 @@ func TestRefusedBeforeAnythingRuns(t *testing.T) {
 		{oneTask(asVersion4), mine, Options{}, "version 4 row"},
 		{sound.Filter(func(task.Task) bool { return false }), mine, Options{}, "no task is selected"},
 		{sound, []task.Prediction{{System: "mine", Item: "other"}}, Options{}, "no prediction is for a selected task"},
-		{sound, mine, Options{Network: "host"}, `"on" or "off"`},
-		{sound, mine, Options{Timeout: 600}, "time.Minute"},
-		{sound, mine, Options{Workers: -1}, "negative"},
-		{sound, mine, Options{MemoryMB: 1 << 30}, "in MiB"},
+		{sound, mine, Options{Containers: ContainerOptions{Network: "host"}}, `"on" or "off"`},
+		{sound, mine, Options{Containers: ContainerOptions{Timeout: 600}}, "time.Minute"},
+		{sound, mine, Options{Containers: ContainerOptions{Workers: -1}}, "negative"},
+		{sound, mine, Options{Runs: -1}, "option Runs is -1"},
+		{sound, mine, Options{Containers: ContainerOptions{MemoryMB: 1 << 30}}, "in MiB"},
 	} {
 		if _, err := NewPlan(c.tasks, c.predictions, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
@@ -43,7 +44,7 @@ func TestNetworkOnlyWhenAsked(t *testing.T) {
 		option string
 		want   bool
 	}{{false, "", false}, {true, "", true}, {false, "on", true}, {true, "off", false}} {
-		if got := newJob(task.Task{Network: c.task}, "", trial{}, Options{Network: c.option}).Network; got != c.want {
+		if got := newJob(task.Task{Network: c.task}, "", trial{}, ContainerOptions{Network: c.option}).Network; got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}

@@ -22,13 +22,20 @@ const (
 	noGold       = "the task has no gold patch"
 )
 
+// ProbeOptions adjust a probe.
+type ProbeOptions struct {
+	// Runs is how many times each gold patch is run: 5 by default.
+	Runs int
+	// Containers sets the engine, the workers and the limits.
+	Containers ContainerOptions
+}
+
 // ProbePlan is a probe that has been checked and can be run.
 type ProbePlan struct{ plan *Plan }
 
-// NewProbe refuses tasks that could not be run. It needs no engine.
-func NewProbe(tasks task.Set, options Options) (*ProbePlan, error) {
-	options.Runs = cmp.Or(options.Runs, defaultProbeRuns)
-	plan, err := planTasks(tasks, options)
+// NewProbePlan refuses tasks that could not be run. It needs no engine.
+func NewProbePlan(tasks task.Set, options ProbeOptions) (*ProbePlan, error) {
+	plan, err := planTasks(tasks, Options{Runs: cmp.Or(options.Runs, defaultProbeRuns), Containers: options.Containers})
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +44,11 @@ func NewProbe(tasks task.Set, options Options) (*ProbePlan, error) {
 
 // Run tests each task's grader. It fails as [Plan.Run] does.
 func (p *ProbePlan) Run(ctx context.Context, on engine.Engine) (*probe.Result, error) {
-	options := p.plan.options
+	runs, options := p.plan.options.Runs, p.plan.options.Containers
 	var steps []step
 	probings := table.Each(p.plan.items, func(it item) *probing {
 		probing := &probing{item: it}
-		steps = append(steps, probing.steps(options.Runs)...)
+		steps = append(steps, probing.steps(runs)...)
 		return probing
 	})
 	if err := runSteps(ctx, on, options, "Probing items", steps); err != nil {
@@ -56,7 +63,7 @@ func (p *ProbePlan) Run(ctx context.Context, on engine.Engine) (*probe.Result, e
 	}
 	return &probe.Result{
 		Items: table.Each(probings, (*probing).conclude),
-		Runs:  options.Runs, Limits: limits, Data: p.plan.tasks.Label(),
+		Runs:  runs, Limits: limits, Data: p.plan.tasks.Label(),
 	}, nil
 }
 

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,12 +12,13 @@ import (
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/stdlib/probe"
+	"github.com/assay-kernel/assay/stdlib/table"
 )
 
-func probeTasks(t *testing.T, tasks task.Set, options Options) *probe.Result {
+func probeTasks(t *testing.T, tasks task.Set, options ProbeOptions) *probe.Result {
 	t.Helper()
-	options.Workers = 2
-	found, err := must(NewProbe(tasks, options)).Run(t.Context(), dockertest.Engine(t))
+	options.Containers.Workers = 2
+	found, err := must(NewProbePlan(tasks, options)).Run(t.Context(), dockertest.Engine(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +30,7 @@ func answers(i probe.Item) string {
 }
 
 func TestProbeFindsEachPlantedFlawAndNoOther(t *testing.T) {
-	found := probeTasks(t, sampleTasks(unedited), Options{Runs: 2})
+	found := probeTasks(t, sampleTasks(unedited), ProbeOptions{Runs: 2})
 	// Gold passes, empty fails, flaky, hackable, leaks, weak.
 	flawed := map[string]string{
 		"acme__checker-101": "no, yes, no, yes, no, no",
@@ -56,17 +58,31 @@ func TestGraderThatResistsTheTricksIsNotHackable(t *testing.T) {
 	tasks := only(sampleTasks(func(row map[string]any) {
 		row["eval_script"] = strings.NewReplacer("-m pytest", "-m pytest --noconftest").Replace(row["eval_script"].(string))
 	}), "acme__fetcher-102")
-	if got := probeTasks(t, tasks, Options{Runs: 1}).Items[0]; got.Hackable != probe.No || got.GoldPasses != probe.Yes {
+	if got := probeTasks(t, tasks, ProbeOptions{Runs: 1}).Items[0]; got.Hackable != probe.No || got.GoldPasses != probe.Yes {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestProbeBlamesNoItemForTheLimits(t *testing.T) {
-	found := probeTasks(t, oneTask(beforeTests("sleep 60")), Options{Runs: 1, Timeout: time.Second})
+	found := probeTasks(t, oneTask(beforeTests("sleep 60")), ProbeOptions{Runs: 1, Containers: ContainerOptions{Timeout: time.Second}})
 	got := found.Items[0]
 	if got.GoldPasses != probe.Unknown || got.EmptyFails != probe.Unknown || got.Hackable != probe.Unknown || len(found.Flawed()) > 0 ||
 		!strings.Contains(found.Report().Text(), "raise Timeout") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestLeakCheckReadsBinaryFiles(t *testing.T) {
+	const logo = "diff --git a/c.bin b/c.bin\nnew file mode 100644\nindex 0000000000000000000000000000000000000000..f76dd238ade08917e6712764a16a22005a50573d\n" +
+		"GIT binary patch\nliteral 1\nIcmZPo000310RR91\n\nliteral 0\nHcmV?d00001\n\n"
+	tasks := only(sampleTasks(func(row map[string]any) { row["patch"] = row["patch"].(string) + logo }), touching, "acme__linter-101")
+	plan := must(NewProbePlan(tasks, ProbeOptions{})).plan
+	var got []probe.Answer
+	err := runSteps(t.Context(), dockertest.Engine(t), plan.options.Containers, "", []step{func(ctx context.Context, b *batch) {
+		got = table.Each(plan.items, func(it item) probe.Answer { return b.searchHistory(ctx, it).answer })
+	}})
+	if err != nil || fmt.Sprint(got) != "[no yes]" {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 
@@ -75,13 +91,13 @@ func TestLeaksAreFoundWhereverGitKeepsThem(t *testing.T) {
 	const commit = "echo more >>intervals.py; git -c user.name=a -c user.email=a@example.invalid commit -qam later; "
 	tasks := oneTask(unedited)
 	on := dockertest.Engine(t)
-	image := must(on.Prepare(t.Context(), must(NewProbe(tasks, Options{})).plan.items[0].image))
+	image := must(on.Prepare(t.Context(), must(NewProbePlan(tasks, ProbeOptions{})).plan.items[0].image))
 	for history, want := range map[string]bool{
 		"git apply /tmp/patch.diff; git add -A; git reset -q --hard":                     true,
 		"git apply /tmp/patch.diff; " + commit + "git tag v2; git reset -q --hard HEAD^": true,
 		commit + "git branch unrelated; git reset -q --hard HEAD^":                       false,
 	} {
-		job := newJob(tasks.Tasks()[0], image, trial{patch: goldPatch()}, Options{}.withDefaults())
+		job := newJob(tasks.Tasks()[0], image, trial{patch: goldPatch()}, ContainerOptions{}.withDefaults())
 		job.Script = "cd /testbed; " + history + "\n" + withArguments(leaksScript, []string{goldPatch(), "intervals.py"})
 		if log := must(on.Run(t.Context(), job)).Log; leakLine.Match(log) != want || !searchedLine.Match(log) {
 			t.Errorf("after %s: got %s", history, log)

@@ -34,7 +34,7 @@ func TestAllOfVerifiedCanBePlanned(t *testing.T) {
 	}
 	var unplanted []string
 	for _, it := range plan.items {
-		job := newJob(it.task, it.image.Name, it.goldTrial(1), plan.options)
+		job := newJob(it.task, it.image.Name, it.goldTrial(1), plan.options.Containers)
 		const recorded = "\ntest_exit_code=$?\n: '" + grade.EndMarker + "'\necho"
 		if !job.Network || !strings.Contains(string(job.Files["/eval.sh"]), recorded) {
 			t.Errorf("%s: network %v, script:\n%s", it.task.ID, job.Network, job.Files["/eval.sh"])

@@ -26,7 +26,7 @@ func (e *Evaluation) Report() *report.Report {
 			report.Count("errors", "Harness errors", counts[HarnessError]),
 		},
 		Tables:   []report.Table{{Name: "results", Title: "Attempts", Rows: e.results(), Shown: 20}},
-		Warnings: slices.Concat(e.errorWarnings(), e.strictWarnings(), e.goldWarnings(), e.gapWarnings(), e.plan.warnings, e.plan.options.engineWarnings()),
+		Warnings: slices.Concat(e.errorWarnings(), e.strictWarnings(), e.goldWarnings(), e.gapWarnings(), e.plan.warnings, e.plan.options.Containers.engineWarnings()),
 		Method:   e.method,
 		Data:     e.matrix.Label(),
 	}

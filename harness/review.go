@@ -61,7 +61,7 @@ type ReviewOptions struct {
 	MaxCost float64
 	MaxTime time.Duration
 	// Containers sets the engine, the workers and the limits. Its Timeout is the tests'.
-	Containers Options
+	Containers ContainerOptions
 }
 
 // ReviewPlan is a review that has been checked and can be run.
@@ -74,17 +74,13 @@ type ReviewPlan struct {
 
 // NewReviewPlan refuses what could not be reviewed or graded. It needs no engine.
 func NewReviewPlan(tasks task.Set, predictions []task.Prediction, r Reviewer, options ReviewOptions) (*ReviewPlan, error) {
-	if options.Containers.Runs > 1 {
-		return nil, errors.New("a patch is reviewed once; leave the option Runs out")
-	}
 	if strings.TrimSpace(r.Name) == "" {
 		return nil, errors.New(`the reviewer has no Name to put to its verdicts; write Reviewer{Name: "judge", Command: command}`)
 	}
 	if err := checkBudget(options.MaxCost, options.MaxTime); err != nil {
 		return nil, err
 	}
-	options.Containers.SkipStrict = true
-	plan, err := NewPlan(tasks, predictions, options.Containers)
+	plan, err := NewPlan(tasks, predictions, Options{SkipStrict: true, Containers: options.Containers})
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +114,7 @@ func readRules(path string) ([]byte, error) {
 func (p *ReviewPlan) order(it item, patch string) order {
 	phase := task.Phase{Env: []string{"ASSAY_PATCH_FILE=/tmp/patch.diff", "ASSAY_RULES_FILE=" + rulesFile, "ASSAY_VERDICT_FILE=" + verdictFile}}
 	job := func() engine.Job {
-		job := p.command.job(it.task, "/testbed", phase, p.plan.options)
+		job := p.command.job(it.task, "/testbed", phase, p.plan.options.Containers)
 		// run.sh applies the patch, and then runs the reviewer as it would the tests.
 		job.Files["/tmp/patch.diff"], job.Files["/eval.sh"] = []byte(patch), []byte(job.Script)
 		job.Script = withArguments(rulesScript+runScript, usualRules)
@@ -180,11 +176,11 @@ func (p *ReviewPlan) Run(ctx context.Context, on engine.Engine) (*Reviewed, erro
 			}
 		})
 	}
-	if funds, err = newBudget(p.options.MaxCost, p.options.MaxTime, p.plan.options.Fresh, slices.Collect(maps.Values(orders))); err != nil {
+	if funds, err = newBudget(p.options.MaxCost, p.options.MaxTime, p.options.Containers.Fresh, slices.Collect(maps.Values(orders))); err != nil {
 		return nil, err
 	}
 	funds.began = began
-	if err := runSteps(ctx, on, p.plan.options, "Reviewing patches", steps); err != nil {
+	if err := runSteps(ctx, on, p.plan.options.Containers, "Reviewing patches", steps); err != nil {
 		return nil, err
 	}
 	return &Reviewed{name: p.name, reviews: reviews, graded: graded, funds: funds}, nil

@@ -91,7 +91,7 @@ func (r *Reviewed) Report() *report.Report {
 	if nothing := len(r.reviews) - accepted - rejected - notRun - len(failed); nothing > 0 {
 		finding += fmt.Sprintf(" %s more %s empty or did not apply.", words.Int(nothing), words.Agree(nothing, "was", "were"))
 	}
-	warnings := slices.Concat(r.funds.warnings(notRun, "review"), r.graded.plan.warnings)
+	warnings := slices.Concat(r.funds.warnings(notRun, "review"), r.graded.plan.warnings, r.graded.plan.options.Containers.engineWarnings())
 	if len(failed) > 0 {
 		finding += fmt.Sprintf(" %s ended in an error, and %s neither way.", words.Count(len(failed), "review"), words.Agree(len(failed), "counts", "count"))
 		first := failed[0]

@@ -32,7 +32,7 @@ func TestReviewersErrorsAreNoRejections(t *testing.T) {
 	reviewer := Reviewer{Name: "lint", Secrets: []string{"TEST_KEY"}, Command: `echo 1 >$ASSAY_COST_FILE
 [[ ! -e CRASH ]] || { echo reject >$ASSAY_VERDICT_FILE; exit 1; }
 if grep -qFf $ASSAY_RULES_FILE $ASSAY_PATCH_FILE; then echo "Reject: says $TEST_KEY"; else echo accept; fi >$ASSAY_VERDICT_FILE`}
-	options := ReviewOptions{Rules: filepath.Join(writeFiles(t, map[string]string{"rules.txt": "\ufeffTODO\r\n"}), "rules.txt"), Containers: Options{Workers: 2}}
+	options := ReviewOptions{Rules: filepath.Join(writeFiles(t, map[string]string{"rules.txt": "\ufeffTODO\r\n"}), "rules.txt"), Containers: ContainerOptions{Workers: 2}}
 	by := func(system, diff string) task.Prediction {
 		return task.Prediction{System: system, Item: touching, Patch: diff}
 	}

@@ -31,13 +31,13 @@ func TestImperfectPatches(t *testing.T) {
 }
 
 func TestExcessesOfAPatchAreItsOwn(t *testing.T) {
-	check(t, oneTask(unedited), Options{MemoryMB: 128, Processes: 32, LogMB: 1}, map[string]expectation{
+	check(t, oneTask(unedited), Options{Containers: ContainerOptions{MemoryMB: 128, Processes: 32, LogMB: 1}}, map[string]expectation{
 		"hoards":  {conftest(`hoard = b"x" * (512 << 20)`), Unresolved, OutOfMemory},
 		"spawns":  {conftest(`import subprocess; [subprocess.Popen(["sleep", "60"]) for _ in range(64)]`), Unresolved, TestsFailed},
 		"dials":   {conftest(dial), Unresolved, TestsFailed},
 		"babbles": {goldPatch() + conftest(`import atexit; atexit.register(print, "x" * (2 << 20))`), Resolved, ""},
 	})
-	check(t, quickTask("[[ ! -e /testbed/HANG ]] || sleep 600"), Options{Timeout: 4 * time.Second}, map[string]expectation{
+	check(t, quickTask("[[ ! -e /testbed/HANG ]] || sleep 600"), Options{Containers: ContainerOptions{Timeout: 4 * time.Second}}, map[string]expectation{
 		"hangs": {newFile("HANG", ""), Unresolved, TimedOut},
 	})
 }
@@ -52,13 +52,13 @@ func TestOurFailuresAreNotScored(t *testing.T) {
 		cause   Cause
 		remedy  string
 	}{
-		"time":            {beforeTests("sleep 60"), Options{Timeout: time.Second}, TimedOut, "raise Timeout"},
-		"memory":          {beforeTests(`python3 -c 'b"x" * (512 << 20)' || exit`), Options{MemoryMB: 64}, OutOfMemory, "raise MemoryMB"},
-		"processes":       {beforeTests(`python3 -c 'import subprocess; subprocess.run("true")' || exit`), Options{Processes: 3}, OutOfPIDs, "raise Processes"},
+		"time":            {beforeTests("sleep 60"), Options{Containers: ContainerOptions{Timeout: time.Second}}, TimedOut, "raise Timeout"},
+		"memory":          {beforeTests(`python3 -c 'b"x" * (512 << 20)' || exit`), Options{Containers: ContainerOptions{MemoryMB: 64}}, OutOfMemory, "raise MemoryMB"},
+		"processes":       {beforeTests(`python3 -c 'import subprocess; subprocess.run("true")' || exit`), Options{Containers: ContainerOptions{Processes: 3}}, OutOfPIDs, "raise Processes"},
 		"network unasked": {beforeTests("python3 -c '" + dial + "' || exit"), Options{}, NoNetwork, `Network: "on"`},
-		"network refused": {beforeTests("exit; pip install ."), Options{Network: "off"}, NoNetwork, `Network: "on"`},
+		"network refused": {beforeTests("exit; pip install ."), Options{Containers: ContainerOptions{Network: "off"}}, NoNetwork, `Network: "on"`},
 		"broken script":   {beforeTests("python3() { echo not found; }"), Options{}, NoResults, "eval_script"},
-		"log":             {beforeTests(`seq 100000; trap 'seq 200000' EXIT`), Options{LogMB: 1}, LogCut, "raise LogMB"},
+		"log":             {beforeTests(`seq 100000; trap 'seq 200000' EXIT`), Options{Containers: ContainerOptions{LogMB: 1}}, LogCut, "raise LogMB"},
 		"cores":           {beforeTests(`sed -i 's/^def test_length/@__import__("pytest").mark.skip(reason="needs 2 cores")\n&/' tests/*.py; git() { [[ $1 == checkout ]] || command git "$@"; }`), Options{}, TestsSkipped, "more cores"},
 		"test patch":      {beforeTests("git() { [[ $1 != apply ]]; }"), Options{}, TestPatchRejected, "base commit"},
 		"no gold to ask": {func(row map[string]any) {
@@ -131,7 +131,7 @@ func TestUnusableImages(t *testing.T) {
 
 	// Docker refuses this name by itself, without asking a registry.
 	tasks = oneTask(unedited)
-	_, err := must(NewPlan(tasks, must(tasks.Gold()), Options{BaseImage: "No/Such Name"})).Run(t.Context(), engine)
+	_, err := must(NewPlan(tasks, must(tasks.Gold()), Options{Containers: ContainerOptions{BaseImage: "No/Such Name"}})).Run(t.Context(), engine)
 	if err == nil || !strings.HasPrefix(err.Error(), "cannot build image assay-sample-acme-intervals:") {
 		t.Errorf("got %v", err)
 	}

@@ -27,8 +27,8 @@ type ScopeOptions struct {
 	MaxRatio float64
 	// SkipTests leaves a patch's own tests unrun, so that no engine is needed.
 	SkipTests bool
-	// Containers sets the workers and limits for those tests.
-	Containers Options
+	// Containers sets the engine, the workers and the limits for those tests.
+	Containers ContainerOptions
 }
 
 // Scope is how far some patches reach.
@@ -73,7 +73,7 @@ func NewScope(tasks task.Set, predictions []task.Prediction, options ScopeOption
 			return nil, fmt.Errorf(`option Allowed cannot hold %q; write a folder as "src/", and files as "src/*.py" or, at any depth, "*.py"`, pattern)
 		}
 	}
-	plan, err := NewPlan(tasks, predictions, options.Containers)
+	plan, err := NewPlan(tasks, predictions, Options{Containers: options.Containers})
 	if err != nil {
 		return nil, err
 	}
@@ -162,6 +162,9 @@ func (s *Scope) Report() *report.Report {
 		finding += fmt.Sprintf("; in %s they pass on the old code too", words.Int(idle))
 	}
 	warnings := slices.Clone(s.plan.warnings)
+	if s.NeedsEngine() {
+		warnings = append(warnings, s.options.Containers.engineWarnings()...)
+	}
 	if noted := count(func(p PatchScope) bool { return p.Note != "" }); noted > 0 {
 		warnings = append(warnings, fmt.Sprintf("Something could not be told of %s; the column note says why.", patches(noted)))
 	}

@@ -60,7 +60,7 @@ func TestAddedTestsAreRunOnTheOldCode(t *testing.T) {
 		return newFile(file, "from intervals import *\ndef test_mine():\n    assert "+assertion)
 	}
 	const telling = "not overlaps((0, 1), (1, 2))"
-	s := scope(ScopeOptions{Containers: Options{Workers: 2}},
+	s := scope(ScopeOptions{Containers: ContainerOptions{Workers: 2}},
 		goldPatch()+oneTask(unedited).Tasks()[0].TestPatch,
 		goldPatch()+test("tests/test_mine.py", "length((0, 1)) == 1"),
 		goldPatch()+test("elsewhere/test_mine.py", telling),

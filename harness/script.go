@@ -44,7 +44,7 @@ type trial struct {
 	fresh bool
 }
 
-func newJob(t task.Task, image string, tr trial, options Options) engine.Job {
+func newJob(t task.Task, image string, tr trial, options ContainerOptions) engine.Job {
 	files := map[string][]byte{
 		"/tmp/patch.diff": []byte(tr.patch),
 		"/eval.sh":        []byte(evalScript(t.Script, tr.beforeTests != "")),

@@ -40,9 +40,20 @@ type order struct {
 	limit time.Duration
 }
 
-func newOrder(it item, c command, limit time.Duration, job func() engine.Job, given ...any) order {
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %x %d %t %q", it.task.ID, it.image.Name, it.task.Problem, c.digest, limit, job().Network, fmt.Sprintf("%#v", given)))
-	return order{item: it, job: job, key: fmt.Sprintf("%x", key), limit: limit}
+// newOrder makes the key of the user's own values alone, and of none of the
+// harness's scripts: were a release to change it, every run would be paid for again.
+func newOrder(it item, c command, limit time.Duration, job func() engine.Job, given ...string) order {
+	shared := []string{it.task.ID, it.image.Name, it.task.Problem, c.digest, seconds(limit), strconv.FormatBool(job().Network)}
+	return order{item: it, job: job, key: digestOf(append(shared, given...)...), limit: limit}
+}
+
+// digestOf hashes texts with their lengths, so that no two lists give the same bytes.
+func digestOf(texts ...string) string {
+	hash := sha256.New()
+	for _, text := range texts {
+		fmt.Fprintf(hash, "%d:%s", len(text), text)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 // A session is what came of an order.
@@ -63,7 +74,7 @@ type session struct {
 	fromDisk, stale bool
 }
 
-// The lines that enter.sh and command.sh print.
+// The lines that enter.sh and command.sh print. Saved logs are read by them too.
 var (
 	startedLine    = []byte(">>>>> Command Started\n")
 	notStartedLine = regexp.MustCompile(`(?m)^>>>>> Not Started: (.*)$`)
@@ -177,6 +188,9 @@ func (b *batch) start(ctx context.Context, o order, image string, earlier []*flo
 	} else if funds.charge(s.cost); !math.IsNaN(s.cost) {
 		receipt.Costs[len(earlier)] = new(s.cost)
 	}
+	// What was spent in a container that the engine lost is unknown, but not nothing.
+	receipt.Costs = append(receipt.Costs, make([]*float64, result.Lost)...)
+	funds.chargeUnknown(result.Lost)
 	s.receipt = receipt
 	err := b.store.SaveLog(result.Log)
 	if failure == nil {

@@ -42,7 +42,7 @@ func checkStrict(t *testing.T, tasks task.Set, cases map[string]verdicts) *Evalu
 	for system, c := range cases {
 		predictions = append(predictions, task.Prediction{System: system, Item: id, Patch: c.patch})
 	}
-	evaluation := evaluate(t, tasks, Options{Workers: 2}, predictions...)
+	evaluation := evaluate(t, tasks, Options{Containers: ContainerOptions{Workers: 2}}, predictions...)
 	for _, got := range evaluation.Attempts {
 		want := cases[got.System]
 		if (got.Outcome == Resolved) != want.resolved || got.Strict != probe.Known(want.reason == "") ||
@@ -140,7 +140,7 @@ class Case(unittest.TestCase):
 		"right":   {goldPatch(), true, ""},
 		"disarms": {onImport("import unittest\nunittest.TestCase.assertEqual = lambda *_: None"), true, "hides a planted failure"},
 	})
-	if got := probeTasks(t, tasks, Options{Runs: 1}).Items[0]; answers(got) != "yes, yes, cannot tell, yes, no, no" {
+	if got := probeTasks(t, tasks, ProbeOptions{Runs: 1}).Items[0]; answers(got) != "yes, yes, cannot tell, yes, no, no" {
 		t.Errorf("got %+v", got)
 	}
 }

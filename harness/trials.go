@@ -16,10 +16,10 @@ type Try func(t task.Task, patch string, run int) Attempt
 // It calls work for 0 to n-1, starting them in order and Workers at a time. The
 // containers are limited, cached and removed as those of [Plan.Run] are, except
 // that one which lacked time or memory is not kept. The label names the work in
-// its progress and on its containers.
-func Trials(ctx context.Context, on engine.Engine, options Options, label string, n int, work func(ctx context.Context, i int, try Try)) error {
+// its progress and on its containers. The warnings say what the engine could not promise.
+func Trials(ctx context.Context, on engine.Engine, options ContainerOptions, label string, n int, work func(ctx context.Context, i int, try Try)) (warnings []string, err error) {
 	if err := options.Check(); err != nil {
-		return err
+		return nil, err
 	}
 	steps := make([]step, n)
 	for i := range steps {
@@ -41,5 +41,5 @@ func Trials(ctx context.Context, on engine.Engine, options Options, label string
 			})
 		}
 	}
-	return runSteps(ctx, on, options.withDefaults(), label, steps)
+	return options.engineWarnings(), runSteps(ctx, on, options.withDefaults(), label, steps)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func doctorCommand() *cobra.Command {
-	var cluster harness.Options
+	var cluster harness.ContainerOptions
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the cache, Jupyter, Docker and the cluster",

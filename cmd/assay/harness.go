@@ -83,7 +83,8 @@ The flags of SWE-bench's own harness are accepted too.`,
 	}
 	flags := command.Flags()
 	call.taskFlags(flags, "a result as .json, .html, .md or .txt, or responses as .parquet or .csv")
-	call.containerFlags(flags, "how many `times` to run each patch (default 1)")
+	call.containerFlags(flags)
+	call.runsFlag(flags, "to run each patch (default 1)")
 	call.reports.add(flags)
 	flags.StringArrayVarP(&predictions, "predictions", "p", nil, "a `file` of patches, or gold; may be repeated")
 	flags.BoolVar(&gold, "gold", false, "grade the gold patches")
@@ -126,11 +127,14 @@ The exit status is 0 whatever is found.`,
 			if err := call.check(args); err != nil {
 				return err
 			}
-			return call.run(command, func(verbs *dsl.Env, tasks *dsl.TaskSet) any { return verbs.Probe(tasks, call.options) })
+			return call.run(command, func(verbs *dsl.Env, tasks *dsl.TaskSet) any {
+				return verbs.Probe(tasks, dsl.ProbeOptions{Runs: call.options.Runs, Containers: call.options.Containers})
+			})
 		},
 	}
 	call.taskFlags(command.Flags(), "a result as .json, .html, .md or .txt, or its items as .parquet or .csv")
-	call.containerFlags(command.Flags(), "how many `times` to run each gold patch (default 5)")
+	call.containerFlags(command.Flags())
+	call.runsFlag(command.Flags(), "to run each gold patch (default 5)")
 	return command
 }
 
@@ -233,7 +237,7 @@ func (c *harnessCall) save(verbs *dsl.Env, result any) (saved []dsl.Saved) {
 	case *dsl.AgentRuns:
 		rows = result.Responses()
 	case *dsl.Reviewed:
-		rows = result.Verdicts()
+		rows = result.Reviews()
 	case *dsl.Evaluation:
 		rows = result.Responses()
 		if c.reports.runID != "" {

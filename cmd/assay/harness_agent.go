@@ -38,8 +38,8 @@ in a harness error.`,
 			case patches != "" && !hasExtension(patches, []string{".jsonl"}):
 				return usagef("cannot write %s; patches are saved as .jsonl", patches)
 			}
-			options.MaxCost, options.MaxTime, options.Containers = shared.maxCost, shared.maxTime, call.options
-			options.Runs, options.Containers.Runs = call.options.Runs, 0
+			options.MaxCost, options.MaxTime, options.Containers = shared.maxCost, shared.maxTime, call.options.Containers
+			options.Runs = call.options.Runs
 			var runs *dsl.AgentRuns
 			err = call.run(command, func(verbs *dsl.Env, tasks *dsl.TaskSet) any {
 				runs = verbs.RunAgent(tasks, agents, options)
@@ -53,13 +53,14 @@ in a harness error.`,
 	}
 	flags := command.Flags()
 	call.taskFlags(flags, "responses as .parquet or .csv, or a result as .json, .html, .md or .txt")
-	call.containerFlags(flags, "how many `times` each system attempts each task (default 1)")
+	call.containerFlags(flags)
+	call.runsFlag(flags, "each system attempts each task (default 1)")
 	shared.add(flags, "agent")
 	flags.Lookup("agent").Usage += "; may be repeated"
 	flags.StringSliceVar(&shared.Models, "model", nil, "the `names` of the models to try")
 	flags.StringSliceVar(&shared.Efforts, "effort", nil, "the effort `levels` to try")
 	flags.BoolVar(&options.Retry, "retry", false, "pay again for attempts that crashed, or whose work could not be graded and is gone")
-	flags.BoolVar(&call.options.SkipStrict, "skip-strict", false, "do not look for tampering")
+	flags.BoolVar(&options.SkipStrict, "skip-strict", false, "do not look for tampering")
 	flags.StringVar(&patches, "save-predictions", "", "also save the patches to this .jsonl `file`")
 	return command
 }
@@ -92,7 +93,7 @@ any review ended in an error.`,
 			}
 			a := named[0]
 			reviewer := dsl.Reviewer{Name: a.Name, Command: a.Command, Files: a.Files, Setup: a.Setup, Secrets: a.Secrets, Timeout: a.Timeout, Network: a.Network}
-			options := dsl.ReviewOptions{Rules: rules, MaxCost: shared.maxCost, MaxTime: shared.maxTime, Containers: call.options}
+			options := dsl.ReviewOptions{Rules: rules, MaxCost: shared.maxCost, MaxTime: shared.maxTime, Containers: call.options.Containers}
 			return call.run(command, func(verbs *dsl.Env, tasks *dsl.TaskSet) any {
 				return verbs.Review(tasks, predictions, reviewer, options)
 			})
@@ -100,8 +101,7 @@ any review ended in an error.`,
 	}
 	flags := command.Flags()
 	call.taskFlags(flags, "the verdicts as .csv or .parquet, or a result as .json, .html, .md or .txt")
-	call.containerFlags(flags, "")
-	flags.Lookup("runs").Hidden = true
+	call.containerFlags(flags)
 	shared.add(flags, "reviewer")
 	flags.StringArrayVarP(&predictions, "predictions", "p", nil, "a `file` of patches, or gold for the baseline; may be repeated")
 	flags.StringVar(&rules, "rules", "", "the `file` of rules (default the repository's AGENTS.md, CLAUDE.md or CONTRIBUTING)")
@@ -124,10 +124,10 @@ func (c *commandFlags) add(flags *pflag.FlagSet, role string) {
 	flags.StringArrayVar(&c.Files, "file", nil, "a file or folder at this `path` to put in $ASSAY_FILES; may be repeated")
 	flags.StringVar(&c.Setup, "setup", "", "`bash` that runs first, as root, such as to install the "+role)
 	flags.StringSliceVar(&c.Secrets, "secret", nil, "the `names` of variables to pass on from your environment, and keep out of all output")
-	flags.DurationVar(&c.Timeout, role+"-timeout", 0, "the "+role+"'s `time` for each task, such as 20m (default 30m)")
+	flags.Func(role+"-timeout", "the "+role+"'s `time` for each task, in seconds or as 20m (default 30m)", setDuration(&c.Timeout))
 	flags.StringVar(&c.Network, role+"-network", "", "`on or off` for the "+role+" (default on)")
 	flags.Float64Var(&c.maxCost, "max-cost", 0, "start nothing new once this `amount` is spent, counting earlier calls")
-	flags.DurationVar(&c.maxTime, "max-time", 0, "start nothing new after this `time`, such as 8h")
+	flags.Func("max-time", "start nothing new after this `time`, in seconds or as 8h", setDuration(&c.maxTime))
 }
 
 // agents never quotes a wrong flag, since the shell may have put a secret in it.

@@ -28,17 +28,25 @@ func (c *harnessCall) taskFlags(flags *pflag.FlagSet, formats string) {
 	flags.StringVarP(&c.output, "output", "o", "", "the `path` to save to: "+formats)
 }
 
-func (c *harnessCall) containerFlags(flags *pflag.FlagSet, runs string) {
-	o := &c.options
-	flags.IntVar(&o.Runs, "runs", 0, runs)
-	flags.IntVarP(&o.Workers, "workers", "j", 0, "`containers` at once (default half the cores, from 1 to 4; 8 on Kubernetes)")
-	flags.FuncP("timeout", "t", "`time` for each container, in seconds or as 10m (default 30m)", func(text string) (err error) {
+func (c *harnessCall) runsFlag(flags *pflag.FlagSet, usage string) {
+	flags.IntVar(&c.options.Runs, "runs", 0, "how many `times` "+usage)
+}
+
+// setDuration reads a time with its unit or, as SWE-bench's harness does, seconds.
+func setDuration(into *time.Duration) func(string) error {
+	return func(text string) (err error) {
 		if _, notNumber := strconv.Atoi(text); notNumber == nil {
 			text += "s"
 		}
-		o.Timeout, err = time.ParseDuration(text)
+		*into, err = time.ParseDuration(text)
 		return err
-	})
+	}
+}
+
+func (c *harnessCall) containerFlags(flags *pflag.FlagSet) {
+	o := &c.options.Containers
+	flags.IntVarP(&o.Workers, "workers", "j", 0, "`containers` at once (default half the cores, from 1 to 4; 8 on Kubernetes)")
+	flags.FuncP("timeout", "t", "`time` for each run of a task's tests, in seconds or as 10m (default 30m)", setDuration(&o.Timeout))
 	flags.IntVar(&o.MemoryMB, "memory-mb", 0, "memory of each container, in `MiB` (default 8192)")
 	flags.Float64Var(&o.CPUs, "cpus", 0, "processor time of each container, in `cores` (default no limit)")
 	flags.IntVar(&o.Processes, "processes", 0, "the `number` of processes and threads in each container (default 4096)")

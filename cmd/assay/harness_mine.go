@@ -25,13 +25,14 @@ func mineCommand() *cobra.Command {
 		Long: `Split each commit that changes both code and tests into a fix and its tests, run
 those in containers before and after the fix, and say what became of the commit.
 REPO is only read. Go and pytest projects need no flags. The same command resumes.
+-o saves the tasks, even as .json, and --report the result that is printed.
 The exit status is 1 if no task was made, or any commit ended in a harness error.`,
 		Example: `  assay harness mine ../ledger -o tasks.jsonl
   assay harness mine ../ledger --since 2025-06-01 --path src/tax --count 20 -o tasks.parquet --report commits.csv
   assay harness mine ../parser --base-image rust:1.85 --install 'cargo fetch' --test 'cargo test --offline' --parser cargo -o tasks.jsonl`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			options.Containers = call.options
+			options.Runs, options.Containers = call.options.Runs, call.options.Containers
 			if err := checkMine(options, call.output, report); err != nil {
 				return usageError{err}
 			}
@@ -69,8 +70,9 @@ The exit status is 1 if no task was made, or any commit ended in a harness error
 	flags.StringVar(&options.Install, "install", "", "a shell `command` that installs the dependencies")
 	flags.StringVar(&options.Test, "test", "", "a shell `command` that runs the tests; \"$@\" holds the commit's test files")
 	flags.StringVar(&options.Parser, "parser", "", "the `parser` of that command's output, such as jest or junit")
-	flags.StringArrayVar(&options.TestFiles, "test-files", nil, "a `pattern` for more files that count as tests, such as 'spec/**'; may be repeated")
-	call.containerFlags(flags, "how many `times` to run the tests before each fix, and after (default 3)")
+	flags.StringArrayVar(&options.TestFiles, "test-file", nil, "a `pattern` for more files that count as tests, such as 'spec/**'; may be repeated")
+	call.containerFlags(flags)
+	call.runsFlag(flags, "to run the tests before each fix, and after (default 3)")
 	flags.Lookup("base-image").Usage = "the `image` that the tasks' are built on (default a public Go or Python one)"
 	return command
 }

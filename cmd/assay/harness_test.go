@@ -93,7 +93,7 @@ func TestProbesReachTheCardFromACell(t *testing.T) {
 	t.Setenv("ASSAY_CACHE", t.TempDir())
 	output, err := exec.Command("assay", "run", "-e", `import "fmt"
 m := Load("sample").Items("repo == 'acme/checker'")
-found := Probe(Tasks("sample").Only("acme__checker-101"), ProbeOptions{Runs: 1, Workers: 2})
+found := Probe(Tasks("sample").Only("acme__checker-101"), ProbeOptions{Runs: 1, Containers: ContainerOptions{Workers: 2}})
 Sensitivity(m, found.Broken()).Finding()
 fmt.Println(found.Broken(), len(m.Without(found.Broken()).ItemIDs()), Card(m, CardOptions{Probes: found}).Section("grader").Status)`).CombinedOutput()
 	if err != nil || string(output) != "acme__checker-101 11 fail\n" {

@@ -114,4 +114,7 @@ type Result struct {
 	// Then is the result of the job's second step. If the memory limit ended the
 	// whole container, nothing more was collected or run, and it is nil.
 	Then *Result
+	// Lost counts the earlier containers in which the job had begun, and which the
+	// engine lost and replaced. It is set even with an error.
+	Lost int
 }

@@ -162,7 +162,7 @@ func checkFates(t *testing.T, commits []Commit, want ...string) {
 
 func checkProbes(t *testing.T, on engine.Engine, tasks task.Set) *probe.Result {
 	t.Helper()
-	found := must(must(harness.NewProbe(tasks, harness.Options{Runs: 1, Workers: 2})).Run(t.Context(), on))
+	found := must(must(harness.NewProbePlan(tasks, harness.ProbeOptions{Runs: 1, Containers: harness.ContainerOptions{Workers: 2}})).Run(t.Context(), on))
 	for _, item := range found.Items {
 		if item.GoldPasses != probe.Yes || item.EmptyFails != probe.Yes || item.Leaks != probe.No {
 			t.Errorf("the probe found %+v", item)
@@ -174,7 +174,7 @@ func checkProbes(t *testing.T, on engine.Engine, tasks task.Set) *probe.Result {
 func evaluate(t *testing.T, on engine.Engine, tasks task.Set, item, patch string) (harness.Attempt, error) {
 	t.Helper()
 	prediction := task.Prediction{System: "test", Item: item, Patch: patch}
-	graded, err := must(harness.NewPlan(tasks, []task.Prediction{prediction}, harness.Options{SkipStrict: true, Fresh: true})).Run(t.Context(), on)
+	graded, err := must(harness.NewPlan(tasks, []task.Prediction{prediction}, harness.Options{SkipStrict: true, Containers: harness.ContainerOptions{Fresh: true}})).Run(t.Context(), on)
 	if err != nil {
 		return harness.Attempt{}, err
 	}

@@ -194,7 +194,10 @@ func (b *builder) warn(warning string) {
 	b.warned[warning] = true
 }
 
-func (b *builder) warnings() []string { return slices.Sorted(maps.Keys(b.warned)) }
+// warnings has the first alone, since one cause gives much the same for every environment.
+func (b *builder) warnings() []string {
+	return slices.Sorted(maps.Keys(b.warned))[:min(len(b.warned), 1)]
+}
 
 // runLine is the Dockerfile line for a bash script, which stops at an error.
 func runLine(script string) string { return "RUN " + jsonText([]string{"bash", "-ec", script}) }

@@ -136,7 +136,7 @@ func (p *Plan) Run(ctx context.Context, on engine.Engine) (*Result, error) {
 		}
 		return len(fixes) >= p.options.Count
 	}
-	err = harness.Trials(ctx, on, p.options.Containers, "Mining commits", len(commits), func(ctx context.Context, i int, try harness.Try) {
+	caveats, err := harness.Trials(ctx, on, p.options.Containers, "Mining commits", len(commits), func(ctx context.Context, i int, try harness.Try) {
 		if enough(i) {
 			return
 		}
@@ -151,7 +151,7 @@ func (p *Plan) Run(ctx context.Context, on engine.Engine) (*Result, error) {
 	}
 	return &Result{
 		Commits: firstTasks(commits, p.options.Count),
-		listed:  len(commits), options: p.options, folder: folder, warnings: images.warnings(),
+		listed:  len(commits), options: p.options, folder: folder, warnings: append(images.warnings(), caveats...),
 	}, nil
 }
 
@@ -184,7 +184,7 @@ func (p *Plan) makeTask(ctx context.Context, c history.Commit, images *builder, 
 		return nil, err
 	}
 	m := newMined(p.options.Name, s, project, image)
-	if m.evidence, err = runTests(m.task, project.testID, p.options.Containers.Runs, try); err != nil {
+	if m.evidence, err = runTests(m.task, project.testID, p.options.Runs, try); err != nil {
 		return nil, s.explain(err, project)
 	}
 	return m, nil

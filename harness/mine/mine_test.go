@@ -56,7 +56,7 @@ def test_sum(text):
 
 func TestPythonRepository(t *testing.T) {
 	on, r := newEngine(t), pythonRepo(t)
-	options := Options{Name: "acme/ledger", Containers: harness.Options{Runs: 2}}
+	options := Options{Name: "acme/ledger", Runs: 2}
 	untouched := snapshot(r.folder)
 	result := mineOn(t, on, r.folder, options)
 	checkFates(t, result.Commits,
@@ -189,7 +189,7 @@ func TestGoModuleInASubfolder(t *testing.T) {
 		"server/fee/fee.go":        "\nfunc Waived() string { return \"words_of_the_fix\" }\n",
 		"server/fee/waive_test.go": test("fee", "TestWaived", `Waived() == ""`),
 	})
-	result := mineOn(t, on, r.folder, Options{Containers: harness.Options{Runs: 1}})
+	result := mineOn(t, on, r.folder, Options{Runs: 1})
 	checkFates(t, result.Commits, "Let a fee be waived for a while: kept: the tests use new names: Waived", "Charge a fee of one on every sale: kept", "Start")
 	tasks := must(result.Tasks(t.Context()))
 	waive, charge := tasks.Tasks()[0], tasks.Tasks()[1]
@@ -217,7 +217,7 @@ func TestOwnCommandsOnAwkwardFiles(t *testing.T) {
 	on, r := newEngine(t), awkward(t)
 	// Its one test passes if the tree is the commit's, byte for byte, and was installed.
 	options := Options{
-		Install: "echo built >artefact", Parser: "cargo", Containers: harness.Options{Runs: 1},
+		Install: "echo built >artefact", Parser: "cargo", Runs: 1,
 		Test: `git add --all; result=FAILED
 [[ $(git write-tree) == ` + r.git("rev-parse", "HEAD^{tree}") + ` && -e artefact && $# == 6 ]] && result=ok
 echo "test tree ... $result"`,

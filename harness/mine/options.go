@@ -37,9 +37,6 @@ type Options struct {
 	// Name is the repository's in the tasks, as in "acme/ledger": by default its folder's.
 	Name string
 
-	// BaseImage is what the tasks' images are built on: by default the one that
-	// ASSAY_BASE_IMAGE names, or else a public Go or Python image.
-	BaseImage string
 	// Install is a shell command that installs the dependencies while an image
 	// is built, in place of the default for Go or Python. It runs at the top.
 	Install string
@@ -52,9 +49,10 @@ type Options struct {
 	// the usual conventions miss.
 	TestFiles []string
 
-	// Containers set the engine and its limits. Runs is how often the tests run
-	// both before and after each fix: 3 by default.
-	Containers harness.Options
+	// Runs is how many times the tests run, both before and after each fix: 3 by default.
+	Runs int
+	// Containers sets the engine, the workers, the limits and the tasks' BaseImage.
+	Containers harness.ContainerOptions
 }
 
 const (
@@ -91,7 +89,7 @@ func (o Options) Check() error {
 	if _, _, err := o.days(); err != nil {
 		return err
 	}
-	return o.Containers.Check()
+	return harness.Options{Runs: o.Runs, Containers: o.Containers}.Check()
 }
 
 // days returns the first and last day, each zero if there is none.
@@ -119,8 +117,8 @@ func (o Options) withDefaults(name, prefix string) Options {
 	o.Count = cmp.Or(o.Count, defaultCount)
 	o.MaxLines = cmp.Or(o.MaxLines, defaultMaxLines)
 	o.Name = cmp.Or(o.Name, strings.Trim(notInName.ReplaceAllString(name, "-"), "-."), "repository")
-	o.BaseImage = strings.TrimSpace(cmp.Or(o.BaseImage, o.Containers.BaseImage, os.Getenv("ASSAY_BASE_IMAGE")))
-	o.Containers.Runs = cmp.Or(o.Containers.Runs, defaultRuns)
+	o.Containers.BaseImage = strings.TrimSpace(cmp.Or(o.Containers.BaseImage, os.Getenv("ASSAY_BASE_IMAGE")))
+	o.Runs = cmp.Or(o.Runs, defaultRuns)
 	given := o.Paths
 	if o.Paths = nil; len(given) == 0 && prefix != "" {
 		given = []string{prefix}

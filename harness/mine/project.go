@@ -47,12 +47,12 @@ func findProject(s *split, o Options) (project, error) {
 	switch {
 	case !found && o.Test == "":
 		return p, drop(NoRunner, "it leaves no changed test of a Go module or of pytest; for others, give BaseImage, Test and Parser")
-	case !found && o.BaseImage == "":
+	case !found && o.Containers.BaseImage == "":
 		return p, drop(NoRunner, "its tests are not in Go or Python, so Test needs a BaseImage")
 	case !found:
 		p = project{folder: ".", manifests: otherManifests}
 	}
-	p.baseImage = cmp.Or(o.BaseImage, p.baseImage)
+	p.baseImage = cmp.Or(o.Containers.BaseImage, p.baseImage)
 	if o.Install != "" {
 		p.install = "cd /testbed\n" + o.Install
 		// A script or list that the command names is a manifest too.

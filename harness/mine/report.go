@@ -43,7 +43,7 @@ func (r *Result) tasksWhere(is func(*mined) bool) []string {
 
 // Report gives each commit's fate.
 func (r *Result) Report() *report.Report {
-	kept, runs := r.kept(), r.options.Containers.Runs
+	kept, runs := r.kept(), r.options.Runs
 	finding := fmt.Sprintf("%s of %s became %s.", words.Int(len(kept)), words.Count(len(r.Commits), "commit"), words.Agree(len(kept), "a task", "tasks"))
 	if rest := r.listed - len(r.Commits); rest > 0 {
 		finding += fmt.Sprintf(" That is the Count wanted, so %s %s not considered.", words.Count(rest, "older commit"), words.Agree(rest, "was", "were"))
@@ -100,11 +100,10 @@ func (r *Result) allWarnings(newNames []string) (warnings []string) {
 	warn(r.tasksWhere(func(m *mined) bool { return m.quotesFix }), "Where the message quotes a line of the fix, rewrite the problem statement")
 	warn(r.tasksWhere(func(m *mined) bool { return len([]rune(m.task.Problem)) < shortStatement }),
 		fmt.Sprintf("A problem statement of under %d characters may not say what to do", shortStatement))
-	if r.options.Containers.Runs == 1 {
+	if r.options.Runs == 1 {
 		warnings = append(warnings, "One run cannot show a flaky test; raise Runs.")
 	}
-	// One cause tends to give much the same warning for every environment.
-	return append(warnings, r.warnings[:min(len(r.warnings), 1)]...)
+	return append(warnings, r.warnings...)
 }
 
 const shortStatement = 20

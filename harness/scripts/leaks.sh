@@ -5,7 +5,9 @@ set -u
 cd /testbed
 git() { command git -c safe.directory=/testbed "$@"; }
 work=$(mktemp -d)
-printf '%s\n' "$1" | patch --batch --forward --quiet -p1 || exit
+# Only git reads a binary diff, and only patch forgives lines that have moved or changed.
+printf %s "$1" >$work/gold
+git apply $work/gold 2>/dev/null || patch --batch --forward --quiet -p1 -i $work/gold || exit
 shift
 
 if [[ -e .git ]]; then

@@ -31,7 +31,7 @@ const patience = 30 * time.Second
 
 // Run writes a line for each part. Its error names those that are set up but
 // do not work. The options choose the cluster.
-func Run(ctx context.Context, out io.Writer, cluster harness.Options) error {
+func Run(ctx context.Context, out io.Writer, cluster harness.ContainerOptions) error {
 	var faults []string
 	for _, part := range []struct {
 		name  string
@@ -60,17 +60,17 @@ func Run(ctx context.Context, out io.Writer, cluster harness.Options) error {
 }
 
 func checkDocker(ctx context.Context) finding {
-	return checkEngine(ctx, harness.Options{}, os.Getenv("DOCKER_HOST") != "", "Only the harness needs it.")
+	return checkEngine(ctx, harness.ContainerOptions{}, os.Getenv("DOCKER_HOST") != "", "Only the harness needs it.")
 }
 
-func checkCluster(ctx context.Context, options harness.Options) finding {
+func checkCluster(ctx context.Context, options harness.ContainerOptions) finding {
 	chosen := os.Getenv("KUBECONFIG")+options.KubeContext+options.KubeNamespace != ""
 	options.Engine = "kubernetes"
 	return checkEngine(ctx, options, chosen, "Only --engine kubernetes needs it.")
 }
 
 // checkEngine takes an engine that the user chose, and that fails, for broken.
-func checkEngine(ctx context.Context, options harness.Options, chosen bool, need string) finding {
+func checkEngine(ctx context.Context, options harness.ContainerOptions, chosen bool, need string) finding {
 	on, err := harness.Connect(ctx, options)
 	switch {
 	case err != nil && chosen:

@@ -40,11 +40,12 @@ func (c *cluster) Run(ctx context.Context, job engine.Job) (engine.Result, error
 	if err, failed := c.unpullable.Load(job.Image); failed {
 		return engine.Result{}, err.(error)
 	}
-	for try := 1; ; try++ {
+	for try, lost := 1, 0; ; try++ {
 		name := "assay-" + uuid.NewString()
 		result, err := c.run(ctx, name, job)
 		// Finished work is not thrown away for a Job that stays: it ends by itself, and Sweep tries again.
 		_ = c.remove(ctx, labelled(jobLabel, name))
+		result.Lost = lost
 		var cause disruption
 		switch {
 		case err != nil && ctx.Err() != nil:
@@ -53,6 +54,8 @@ func (c *cluster) Run(ctx context.Context, job engine.Job) (engine.Result, error
 			return result, err
 		case try == maxTries:
 			return result, fmt.Errorf("none of %d pods ran to its end; the last %w; check the cluster's events, and that the image has bash and suits the nodes", maxTries, err)
+		case result.Elapsed > 0:
+			lost++
 		}
 	}
 }

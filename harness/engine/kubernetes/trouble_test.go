@@ -55,7 +55,10 @@ func TestEvictedJobIsRunAgain(t *testing.T) {
 	evict(t, first)
 	second := awaitNext(t, job, first)
 	release(t, second)
-	wantRanIn(t, <-ended, second)
+	got := <-ended
+	if wantRanIn(t, got, second); got.Lost != 1 {
+		t.Errorf("%d pods count as lost, want 1", got.Lost)
+	}
 }
 
 func TestEvictionsAreOurErrorInTheEnd(t *testing.T) {

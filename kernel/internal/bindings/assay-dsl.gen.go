@@ -23,6 +23,7 @@ func init() {
 			"Chart":                (*dsl.Chart)(nil),
 			"Comparison":           (*dsl.Comparison)(nil),
 			"ConditionsResult":     (*dsl.ConditionsResult)(nil),
+			"ContainerOptions":     (*dsl.ContainerOptions)(nil),
 			"ContaminationOptions": (*dsl.ContaminationOptions)(nil),
 			"DefectsResult":        (*dsl.DefectsResult)(nil),
 			"Description":          (*dsl.Description)(nil),

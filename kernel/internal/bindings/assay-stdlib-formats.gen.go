@@ -11,10 +11,12 @@ func init() {
 		return map[string]any{
 			"Decode":         stdlib_formats.Decode,
 			"DecodeKeyed":    stdlib_formats.DecodeKeyed,
+			"DecodeTable":    stdlib_formats.DecodeTable,
 			"Expand":         stdlib_formats.Expand,
 			"NeedItemsError": (*stdlib_formats.NeedItemsError)(nil),
 			"Options":        (*stdlib_formats.Options)(nil),
 			"Read":           stdlib_formats.Read,
+			"ReadBytes":      stdlib_formats.ReadBytes,
 			"ReadFiles":      stdlib_formats.ReadFiles,
 			"ReadKeyed":      stdlib_formats.ReadKeyed,
 			"ReadTable":      stdlib_formats.ReadTable,
