@@ -60,19 +60,36 @@ func estimate(ctx context.Context, m *Matrix, model Model, reweight bool) (*Fit,
 	}
 	fit := firstGuess(m, model)
 	if reweight {
-		// The weights depend on the fit and the fit on the weights, but so
-		// weakly that two rounds settle them.
-		for range 2 {
-			rough, err := fit.refine(ctx, roughTolerance)
-			if err != nil {
-				return nil, err
-			}
-			reweighted := *m
-			reweighted.Correlation = rough.trialCorrelation()
-			fit = rough.startFor(&reweighted)
+		var err error
+		if fit, err = fit.settleWeights(ctx); err != nil {
+			return nil, err
 		}
 	}
 	return fit.refine(ctx, fineTolerance)
+}
+
+// settleWeights alternates between the fit and the trials' correlation, each of
+// which depends on the other. It starts by counting each cell once: trials wrongly
+// taken as independent make the posteriors so narrow that EM crawls, and leave
+// a needlessly fine grid to every later refit.
+func (f *Fit) settleWeights(ctx context.Context) (*Fit, error) {
+	const mostRounds, tolerance = 10, 1e-3
+	with := func(correlation float64) *Fit {
+		reweighted := *f.Matrix
+		reweighted.Correlation = correlation
+		return f.startFor(&reweighted)
+	}
+	f = with(1)
+	for range mostRounds {
+		if _, err := f.refine(ctx, roughTolerance); err != nil {
+			return nil, err
+		}
+		used := f.Matrix.Correlation
+		if f = with(f.trialCorrelation()); math.Abs(f.Matrix.Correlation-used) < tolerance {
+			break
+		}
+	}
+	return f, nil
 }
 
 // Refit fits the same model, starting from f, to a matrix that has some or all
