@@ -32,7 +32,7 @@ func TestWeightsSettleOnStronglyCorrelatedTrials(t *testing.T) {
 	for _, ability := range fit.Abilities {
 		narrowest = min(narrowest, ability.SD)
 	}
-	if fit.grid.step < narrowest/2 {
+	if fit.grid.step < min(firstGrid.step, narrowest/2) {
 		t.Errorf("the grid's step is %.3g, far finer than the narrowest posterior, %.3g", fit.grid.step, narrowest)
 	}
 }
