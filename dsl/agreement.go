@@ -56,9 +56,9 @@ type AgreementOptions struct {
 // far the raters in a table's columns agree; or how often a judge errs, and its
 // score with that error taken out. Options come last.
 //
-//	Agreement(m, other, AgreementOptions{By: "model"})
-//	Agreement(ratings, AgreementOptions{Scale: "ordinal"})
-//	Agreement(verdicts, AgreementOptions{Judge: "model", Truth: "maintainer"})
+//	Agreement(m, Load("sample-second"), AgreementOptions{By: "model"})
+//	Agreement(LoadTable("ratings.csv"), AgreementOptions{Scale: "ordinal"})
+//	Agreement(LoadTable("verdicts.csv"), AgreementOptions{Judge: "model", Truth: "maintainer"})
 func (e *Env) Agreement(first any, more ...any) *AgreementResult {
 	var options AgreementOptions
 	if last := len(more) - 1; last >= 0 {

@@ -10,7 +10,7 @@ type CardOptions = card.Options
 
 // Thresholds change the numbers in a card's rules, by name.
 //
-//	Card(m, CardOptions{Thresholds: Thresholds{"saturation.warn": 0.85}})
+//	Card(m, CardOptions{Thresholds: Thresholds{"saturation.warn": 0.85}, Only: []string{"saturation"}})
 type Thresholds = card.Thresholds
 
 // CardSection is one section of a card. It shows itself in full.
@@ -36,7 +36,7 @@ func (e *Env) Card(m *Responses, options ...CardOptions) *ValidityCard {
 // sample. It needs no Docker.
 //
 //	LoadProbes("sample")
-//	Card(m, CardOptions{Probes: LoadProbes("probes.json")})
+//	Sensitivity(m, LoadProbes("probes.json").Broken())
 func (e *Env) LoadProbes(source string) *Probes {
 	raw := must(data.OpenProbes(e.context(), source))
 	return &Probes{Result: newResult(raw), raw: raw}

@@ -14,7 +14,7 @@ type ContaminationOptions = contamination.Options
 // columns system, item, patch and gold in place of responses, it measures how
 // closely the patches repeat the gold ones.
 //
-//	Contamination(Load("livecodebench-2024"))
+//	Contamination(m)
 //	Contamination(m, ContaminationOptions{Scan: true})
 func (e *Env) Contamination(m any, options ...ContaminationOptions) *Result {
 	switch m := m.(type) {

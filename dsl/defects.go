@@ -21,8 +21,10 @@ type Audit struct {
 	Column string // to read in place of broken
 	By     string // the item column that holds the strata
 
-	Items, Reviewed, Broken int
-	Strata                  []Stratum // in place of those three
+	Items    int       // in the whole set
+	Reviewed int       // a count, in place of labels
+	Broken   int       // of those reviewed
+	Strata   []Stratum // in place of Items, Reviewed and Broken
 
 	Source string // says who reviewed, for the report
 }

@@ -18,9 +18,9 @@ type AgentOptions = harness.AgentOptions
 // its models and effort levels, and grades what it did. It takes an [Agent] or a
 // slice of them. Results are kept on disk, so the same call resumes its work.
 //
-//	mine := Agent{Name: "mine", Command: `my-agent --model "$ASSAY_MODEL"`, Models: []string{"small", "large"}, Secrets: []string{"API_KEY"}}
-//	runs := RunAgent(tasks, mine, AgentOptions{Runs: 5, MaxCost: 200})
-//	Card(runs.Responses())
+//	mine := Agent{Name: "mine", Command: `echo "$ASSAY_MODEL gives up"`, Models: []string{"small", "large"}}
+//	runs := RunAgent(tasks, mine, AgentOptions{Runs: 1, MaxCost: 200})
+//	runs.AgentLog("small/mine", "acme__ledger-101")
 func (e *Env) RunAgent(tasks *TaskSet, agents any, options ...AgentOptions) *AgentRuns {
 	var all []Agent
 	switch agents := agents.(type) {
@@ -53,8 +53,6 @@ func (r *AgentRuns) predictions() []task.Prediction {
 }
 
 // AgentLog returns all that the agent printed, by default in the first run.
-//
-//	fmt.Println(runs.AgentLog("small/mine", "acme__ledger-101"))
 func (r *AgentRuns) AgentLog(system, item string, run ...int) string {
 	return string(must(r.runs.AgentLog(r.attempt(system, item, run))))
 }
@@ -79,8 +77,8 @@ type ReviewOptions = harness.ReviewOptions
 // Review grades each patch, and asks a command whether it is fit to merge. The
 // predictions are as for [Env.Evaluate]; "gold" among them gives the baseline.
 //
-//	reviewed := Review(tasks, Predictions{runs, "gold"}, Reviewer{Name: "judge", Command: command})
-//	MergeGap(reviewed.Reviews())
+//	reviewed := Review(tasks, "gold", Reviewer{Name: "kind", Command: `echo accept >"$ASSAY_VERDICT_FILE"`})
+//	reviewed.Reviews()
 func (e *Env) Review(tasks *TaskSet, predictions any, reviewer Reviewer, options ...ReviewOptions) *Reviewed {
 	plan := must(harness.NewReviewPlan(tasks.Raw(), e.predictions(tasks, predictions), reviewer, optional(options)))
 	on := e.connect(optional(options).Containers)
@@ -100,9 +98,7 @@ type Reviewed struct {
 func (r *Reviewed) Reviews() *Table { return r.Table("reviews") }
 
 // Ratings returns a row for each patch, with a column for each reviewer. Join
-// maintainers' verdicts to it to check a judge.
-//
-//	Agreement(first.Ratings(second))
+// maintainers' verdicts to it to check a judge. [Env.Agreement] takes it.
 func (r *Reviewed) Ratings(others ...*Reviewed) *Table {
 	raw := make([]*harness.Reviewed, len(others))
 	for i, other := range others {

@@ -37,7 +37,7 @@ type Predictions []any
 // result of [Env.RunAgent], or several of these.
 //
 //	Evaluate(tasks, "gold")
-//	Evaluate(tasks, Predictions{"gold", "run.jsonl", Patch{System: "mine", Diff: diff}})
+//	Evaluate(tasks, Predictions{"gold", "run.jsonl"})
 //	Evaluate(tasks, "run.jsonl", EvaluateOptions{Containers: ContainerOptions{Workers: 8}}).Responses()
 func (e *Env) Evaluate(tasks *TaskSet, predictions any, options ...EvaluateOptions) *Evaluation {
 	plan := must(harness.NewPlan(tasks.Raw(), e.predictions(tasks, predictions), optional(options)))
@@ -54,7 +54,7 @@ func (e *Env) connect(options ContainerOptions) engine.Engine {
 // or one log of the only task selected.
 //
 //	tasks.Regrade("logs/run_evaluation/first")
-//	tasks.Only("django__django-11179").Regrade("eval.log")
+//	tasks.Only("acme__ledger-101").Regrade("eval.log")
 func (t *TaskSet) Regrade(path string) *Evaluation {
 	return newEvaluation(must(harness.Regrade(t.Raw(), must(harness.FindLogs(t.Raw(), path)))))
 }
@@ -131,14 +131,14 @@ func (e *Evaluation) StrictResponses() *Responses { return newResponses(must(e.r
 
 // Log returns all that an attempt's container printed, by default in the first run.
 //
-//	fmt.Println(graded.Log("gold", "acme__ledger-101"))
+//	Evaluate(tasks, "gold").Log("gold", "acme__ledger-101")
 func (e *Evaluation) Log(system, item string, run ...int) string {
 	return string(must(e.attempt(system, item, run).Log()))
 }
 
 // Tests returns a row for each test that decides an attempt, failures first.
 //
-//	graded.Tests("gold", "acme__ledger-101")
+//	Evaluate(tasks, "gold").Tests("gold", "acme__ledger-101")
 func (e *Evaluation) Tests(system, item string, run ...int) *Table {
 	return newTable(e.graded(system, item, run).Tests(), e.Report().Data)
 }
@@ -151,7 +151,7 @@ func (e *Evaluation) FailedTests(system, item string, run ...int) []string {
 // SaveReports writes under a folder the logs and reports that SWE-bench's own
 // harness would.
 //
-//	graded.SaveReports(".", "first")
+//	Evaluate(tasks, "gold").SaveReports(".", "gold-run")
 func (e *Evaluation) SaveReports(folder, runID string) Saved {
 	return must(e.raw.SaveReports(folder, runID))
 }

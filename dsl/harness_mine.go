@@ -14,7 +14,7 @@ type MineOptions = mine.Options
 // is only read. Go and pytest projects need no options.
 //
 //	mined := Mine("../ledger", MineOptions{Since: "2025-06-01", Count: 20})
-//	Probe(mined.Tasks())
+//	mined.Tasks().Without(mined.Table("tasks").Where(`new_names`))
 //	mined.SaveTasks("tasks.jsonl")
 func (e *Env) Mine(repository string, options ...MineOptions) *Mined {
 	plan := must(mine.NewPlan(e.context(), repository, optional(options)))
@@ -42,8 +42,6 @@ func (m *Mined) Raw() *mine.Result {
 }
 
 // Tasks returns the tasks, ready to be run.
-//
-//	mined.Tasks().Without(mined.Table("tasks").Where(`new_names`))
 func (m *Mined) Tasks() *TaskSet {
 	raw := m.Raw()
 	return &TaskSet{raw: must(raw.Tasks(m.env.context()))}

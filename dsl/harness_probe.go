@@ -14,9 +14,9 @@ type ProbeOptions = harness.ProbeOptions
 // and every time; does no patch fail; does tampering score; is the fix in the git
 // history; does a part of the fix pass for the whole?
 //
-//	found := Probe(Tasks("sample"))
+//	found := Probe(tasks)
 //	Sensitivity(m, found.Broken())
-//	Card(m, CardOptions{Probes: found})
+//	Card(m, CardOptions{Probes: found, Only: []string{"grader"}})
 func (e *Env) Probe(tasks *TaskSet, options ...ProbeOptions) *Probes {
 	plan := must(harness.NewProbePlan(tasks.Raw(), optional(options)))
 	on := e.connect(optional(options).Containers)
@@ -42,7 +42,7 @@ func (p *Probes) Raw() *probe.Result {
 
 // Items returns a row for each item. A check that could not be made is missing.
 //
-//	m.Without(found.Items().Where(`leaks`))
+//	m.Without(LoadProbes("sample").Items().Where(`leaks`))
 func (p *Probes) Items() *Table { return p.Table("items") }
 
 // Broken selects the items whose gold patch fails, or that pass with no fix.

@@ -33,7 +33,7 @@ const verifiedTasks = "swe-bench-verified"
 // file of SWE-bench rows, or a folder of Harbor tasks.
 //
 //	tasks := Tasks("sample")
-//	tasks := Tasks("swe-bench-verified").Only(Suspects(m).Top(20))
+//	doubted := Tasks("swe-bench-verified").Only(Suspects(Load("swe-bench-verified")).Top(20))
 func (e *Env) Tasks(source string, options ...TasksOptions) *TaskSet {
 	set := e.readTasks(source)
 	if slices.ContainsFunc(set.Tasks(), func(t Task) bool { return !t.Runnable() }) {
@@ -73,7 +73,7 @@ func (t *TaskSet) ItemIDs() []string { return t.Raw().IDs() }
 
 // Task returns one task.
 //
-//	fmt.Println(tasks.Task("acme__ledger-101").Gold)
+//	tasks.Task("acme__ledger-101").Gold
 func (t *TaskSet) Task(item string) Task {
 	found := t.Only(item).Raw().Tasks()[0]
 	found.Rubric.FailToPass, found.Rubric.PassToPass = slices.Clone(found.Rubric.FailToPass), slices.Clone(found.Rubric.PassToPass)
@@ -82,8 +82,8 @@ func (t *TaskSet) Task(item string) Task {
 
 // Only keeps the items given, in any form that [Responses.Only] takes.
 //
-//	tasks.Only("acme__ledger-101", "acme__ledger-102")
-//	tasks.Only(m.Items(`repo == "acme/ledger"`))
+//	Tasks("sample").Only("acme__ledger-101", "acme__ledger-102")
+//	Tasks("sample").Only(m.Items(`repo == "acme/ledger"`))
 func (t *TaskSet) Only(selection ...any) *TaskSet { return t.choose(true, selection) }
 
 // Without drops the items given, in any form that [Responses.Only] takes.

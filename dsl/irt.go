@@ -10,19 +10,16 @@ import (
 // "learned", "fixed" or "none".
 type IRTOptions = irt.Options
 
-// SimulationOptions set how many data sets a test simulates, and their seed.
-type SimulationOptions = irt.Simulation
-
-// SeedOptions set the seed of an analysis that draws at random.
+// SeedOptions set the seed of a fit's method that draws at random and has no other option.
 type SeedOptions struct {
-	Seed uint64
+	Seed uint64 // the same seed gives the same result
 }
 
 // IRT places the systems and the items on one scale, with an item response
 // model.
 //
 //	fit := IRT(m)
-//	fit := IRT(m, IRTOptions{Model: "rasch", Prior: "none"})
+//	rasch := IRT(m, IRTOptions{Model: "rasch", Prior: "none"})
 func (e *Env) IRT(m *Responses, options ...IRTOptions) *Fit {
 	raw := must(irt.Fit(e.context(), m.Raw(), optional(options)))
 	return &Fit{Result: newResult(raw), raw: raw, env: e}
@@ -53,22 +50,25 @@ func (f *Fit) PlotInformation() *Chart { return f.raw.PlotInformation() }
 // PlotCurves shows the curves of up to twelve items, with the pass rates
 // observed. Without ids it takes six, from the most informative to the least.
 //
-//	fit.PlotCurves(Suspects(m).Top(3).ItemIDs()...)
+//	fit.PlotCurves(fit.Items().Head(3).Texts("item")...)
 func (f *Fit) PlotCurves(items ...string) *Chart { return must(f.raw.PlotCurves(items...)) }
 
 // CompareModels says which of the Rasch model, 2PL, 3PL and 4PL predicts
 // held-out results best.
 //
-//	IRT(m).CompareModels()
+//	fit.CompareModels()
 func (f *Fit) CompareModels(options ...SeedOptions) *Result {
 	return newResult(must(f.raw.CompareModels(f.env.context(), optional(options).Seed)))
 }
+
+// MisfitOptions set the number of simulations and their seed.
+type MisfitOptions = irt.Simulation
 
 // Misfit gives the infit, outfit and S-X2 of items and systems, against cut-offs
 // simulated from the fit.
 //
 //	IRT(m, IRTOptions{Model: "rasch"}).Misfit()
-func (f *Fit) Misfit(options ...SimulationOptions) *Result {
+func (f *Fit) Misfit(options ...MisfitOptions) *Result {
 	return newResult(must(f.raw.Misfit(f.env.context(), optional(options))))
 }
 
@@ -118,7 +118,7 @@ func (f *Fit) Calibration() *Calibration { return f.raw.Calibration() }
 // some of its items, and predicts their scores on the rest. It takes the fit, its
 // calibration, or the path of a saved one.
 //
-//	newer.Abilities("calibration.json")
+//	m.Systems(`date >= "2025-06-01"`).Abilities("calibration.json")
 func (m *Responses) Abilities(calibration any) *Result {
 	var known *Calibration
 	switch given := calibration.(type) {

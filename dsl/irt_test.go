@@ -76,10 +76,10 @@ func TestModelsOnVerified(t *testing.T) {
 	if !fit.Converged || !slices.EqualFunc(got, []float64{0.79, 0.48, 0.35, 2.75}, func(a, b float64) bool { return math.Abs(a-b) < 0.015 }) {
 		t.Errorf("converged %v with the prior %v", fit.Converged, got)
 	}
-	figuresNear(t, env.Dimensions(m, dsl.DimensionsOptions{Copies: 39}), map[string][2]float64{
+	figuresNear(t, env.Dimensions(m, dsl.DimensionsOptions{Simulations: 39}), map[string][2]float64{
 		"dimensions": {1, 0}, "p_value": {0.025, 0}, "ratio_with_copies": {1.5, 0.1}, "ratio": {1.3, 0.1},
 	})
-	queue := env.Suspects(m, dsl.SuspectsOptions{Copies: 39})
+	queue := env.Suspects(m, dsl.SuspectsOptions{Simulations: 39})
 	figuresNear(t, queue.Result, map[string][2]float64{
 		"flagged": {56, 4}, "expected_by_chance": {16, 4}, "never_solved": {32, 0}, "rarely_solved": {26, 0},
 	})
@@ -91,7 +91,7 @@ func TestModelsOnVerified(t *testing.T) {
 // Every method of a fit must give a report that can be shown, whatever the cells.
 func TestMethodsOfAFit(t *testing.T) {
 	env := dsl.NewEnv(t.Context)
-	few := dsl.SimulationOptions{Copies: 19}
+	few := dsl.MisfitOptions{Simulations: 19}
 	for _, options := range []dsl.SimulateOptions{{}, {Runs: 3, Missing: 0.2}} {
 		options.Systems, options.Items, options.Clusters, options.Biased = 30, 80, 2, 1
 		m := env.Simulate(options)

@@ -57,7 +57,8 @@ func (r *Reproduction) Check(result interface{ Report() *report.Report }) string
 // of one of the card's figures. They must agree to a millionth, or to the share
 // given, where one of the two methods is approximate.
 //
-//	card.CheckFigure("reliability", "alpha", alpha)
+//	card := Reproduce("saturation", Recipe{Data: "sample"})
+//	card.CheckFigure("saturation", "best_score", t.Numbers("score")[0])
 func (r *Reproduction) CheckFigure(analysis, figure string, byHand float64, within ...float64) string {
 	figures := r.report(analysis).Figures
 	if figures[figure] == nil {
@@ -69,7 +70,8 @@ func (r *Reproduction) CheckFigure(analysis, figure string, byHand float64, with
 // CheckColumn is [Reproduction.CheckFigure] for some rows of one of the card's
 // tables. A row's key is its system or item, or "term, level, against".
 //
-//	card.CheckColumn("leaderboard", "systems", "score", scores)
+//	card := Reproduce("precision", Recipe{Data: "sample"})
+//	card.CheckColumn("leaderboard", "systems", "score", map[string]float64{"alder-5/loom/high": m.Score("alder-5/loom/high")})
 func (r *Reproduction) CheckColumn(analysis, table, column string, byHand map[string]float64) string {
 	rows := map[string]map[string]any{}
 	for _, row := range r.report(analysis).Tables[table] {

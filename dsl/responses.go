@@ -20,22 +20,10 @@ type LoadOptions = formats.Options
 // or glob of tables or of what another harness wrote. It says what it understood.
 //
 //	m := Load("sample")
-//	m := Load("jobs/**/result.json")
-//	m := Load("results.xlsx", LoadOptions{Rows: "items", Missing: "failed"})
+//	week := Load("*day.csv", LoadOptions{RepeatsAsRuns: true})
+//	strict := Load("results.xlsx", LoadOptions{Missing: "failed"})
 func (e *Env) Load(source string, options ...LoadOptions) *Responses {
 	return newResponses(must(data.Open(e.context(), source, optional(options))))
-}
-
-// Combine stacks responses, matching systems and items by name. Two results
-// for one system, item and run are an error; see [Responses.AddRuns].
-//
-//	m := Combine(Load("swe-bench-verified"), Load("my-agent.json"))
-func (e *Env) Combine(sources ...*Responses) *Responses {
-	m, err := responses.Combine(table.Each(sources, (*Responses).Raw), false)
-	if errors.Is(err, responses.ErrDuplicate) {
-		err = fmt.Errorf("%w; drop it with Without, rename it with LoadOptions.Name, or keep both with AddRuns", err)
-	}
-	return newResponses(must(m, err))
 }
 
 // Responses are a benchmark's results: what each system did on each item in
@@ -54,10 +42,22 @@ func (m *Responses) Raw() *responses.Responses {
 	return m.raw
 }
 
-// AddRuns is [Env.Combine] for later runs of the same systems, which are
+// Combine adds other responses, matching systems and items by name. Two results
+// for one system, item and run are an error; see [Responses.AddRuns].
+//
+//	m.Combine(Load("my-run.json", LoadOptions{Name: "mine"}))
+func (m *Responses) Combine(others ...*Responses) *Responses {
+	all, err := responses.Combine(table.Each(append([]*Responses{m}, others...), (*Responses).Raw), false)
+	if errors.Is(err, responses.ErrDuplicate) {
+		err = fmt.Errorf("%w; drop it with Without, rename it with LoadOptions.Name, or keep both with AddRuns", err)
+	}
+	return newResponses(must(all, err))
+}
+
+// AddRuns is [Responses.Combine] for later runs of the same systems, which are
 // numbered after those that are here.
 //
-//	m := Load("monday.csv").AddRuns(Load("friday.csv"))
+//	Load("monday.csv").AddRuns(Load("friday.csv"))
 func (m *Responses) AddRuns(later *Responses) *Responses {
 	return newResponses(must(responses.Combine([]*responses.Responses{m.Raw(), later.Raw()}, true)))
 }
@@ -65,7 +65,7 @@ func (m *Responses) AddRuns(later *Responses) *Responses {
 // Join adds metadata from a table with a column "item" or "system". The result
 // warns of the ids that either side lacks.
 //
-//	m = m.Join(LoadTable("models.csv"))
+//	m.Join(LoadTable("models.csv"))
 func (m *Responses) Join(metadata *Table) *Responses {
 	return newResponses(must(m.Raw().Join(metadata.Raw(), cmp.Or(metadata.data, "The table"))))
 }

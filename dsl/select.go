@@ -27,7 +27,7 @@ func (m *Responses) Systems(condition any) *Responses {
 // Items keeps the items that meet a condition, as [Responses.Systems] does for
 // systems.
 //
-//	m.Items(`repo != "django/django"`)
+//	m.Items(`repo != "acme/webframe"`)
 func (m *Responses) Items(condition any) *Responses {
 	if expression, ok := condition.(string); ok {
 		return newResponses(must(m.Raw().ItemsWhere(expression)))

@@ -6,7 +6,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/suspects"
 )
 
-// SuspectsOptions set the number of simulated copies and their seed.
+// SuspectsOptions set the number of simulations and their seed.
 type SuspectsOptions = suspects.Options
 
 // Suspects ranks the items whose results do not rise with ability, and says how

@@ -26,7 +26,7 @@ func TestStatisticsAgainstAudits(t *testing.T) {
 	t.Setenv("ASSAY_CACHE", t.TempDir())
 	env := dsl.NewEnv(t.Context)
 	m := env.Load("swe-bench-verified")
-	fit, fourParameters, queue := env.IRT(m), env.IRT(m, dsl.IRTOptions{Model: "4pl"}), env.Suspects(m, dsl.SuspectsOptions{Copies: 19})
+	fit, fourParameters, queue := env.IRT(m), env.IRT(m, dsl.IRTOptions{Model: "4pl"}), env.Suspects(m, dsl.SuspectsOptions{Simulations: 19})
 	ids := fit.Items().Texts("item")
 	by := func(t *dsl.Table, column string, sign float64) []float64 {
 		items, values := t.Texts("item"), append([]float64{0}, t.Numbers(column)...)

@@ -31,7 +31,7 @@ type Table struct {
 // LoadTable reads labels, reviews, metadata or published totals: a table of the
 // catalogue, or a file. Its ids go in a column "item" or "system".
 //
-//	labels := LoadTable("swe-bench-annotations")
+//	labels := LoadTable("sample-audit")
 //	models := LoadTable("models.csv")
 func (e *Env) LoadTable(source string, options ...LoadOptions) *Table {
 	name, _, _ := strings.Cut(filepath.Base(source), "?") // a URL's query may be a secret
@@ -82,7 +82,7 @@ func (t *Table) Where(condition any) *Table {
 // commas, with the number of rows "n" and the summaries asked for: mean, median,
 // sum, min, max or count. They pass over missing values.
 //
-//	t.GroupBy("agent, effort", "mean(score)", "max(date)")
+//	t.Join(m.SystemTable()).GroupBy("agent, effort", "mean(score)", "max(date)")
 func (t *Table) GroupBy(columns string, summaries ...string) *Table {
 	by := []string{columns}
 	if _, ok := t.raw.Lookup(columns); !ok {
@@ -95,7 +95,7 @@ func (t *Table) GroupBy(columns string, summaries ...string) *Table {
 // named, or by default in "system" and "item". It warns of rows with no match.
 // A column that both tables have gets "_2" after its name.
 //
-//	Leaderboard(m).Table("systems").Join(m.SystemTable())
+//	t.Join(m.SystemTable())
 func (t *Table) Join(other *Table, by ...string) *Table {
 	if len(by) == 0 {
 		by = slices.DeleteFunc([]string{responses.SystemColumn, responses.ItemColumn}, func(name string) bool {
@@ -119,7 +119,7 @@ func (t *Table) Join(other *Table, by ...string) *Table {
 
 // Plot draws column y against column x, a point for each row.
 //
-//	t.Plot("date", "score")
+//	t.Join(m.SystemTable()).Plot("date", "score")
 func (t *Table) Plot(x, y string) *Chart {
 	c := must(chart.Of(t.raw, x, y))
 	c.Simulated = strings.Contains(t.data, "(simulated)")

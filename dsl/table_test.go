@@ -35,10 +35,10 @@ func saved(t *testing.T, env *dsl.Env, value any, name string) string {
 func TestCombineAndAddRuns(t *testing.T) {
 	env := inFolder(t, map[string]string{"1.csv": "system,size,x,y\na,7,1,0\n", "2.csv": "system,size,y,z\na,8,1,1\nb,9,0,error\n"})
 	first, second := env.Load("1.csv"), env.Load("2.csv")
-	if err := dsl.Try(func() { env.Combine(first, second) }); err == nil || !strings.Contains(err.Error(), `"a" on item "y" is given twice`) {
+	if err := dsl.Try(func() { first.Combine(second) }); err == nil || !strings.Contains(err.Error(), `"a" on item "y" is given twice`) {
 		t.Errorf("got %v", err)
 	}
-	if m := env.Combine(first, second.Only("b")); m.Score("a") != 0.5 || m.Score("b") != 0 || !slices.Equal(m.SystemTable().Texts("size"), []string{"7", "9"}) {
+	if m := first.Combine(second.Only("b")); m.Score("a") != 0.5 || m.Score("b") != 0 || !slices.Equal(m.SystemTable().Texts("size"), []string{"7", "9"}) {
 		t.Errorf("got %v", m)
 	}
 	m := first.AddRuns(second)

@@ -15,7 +15,8 @@ import (
 
 // Task is one item of a benchmark, with all that it takes to grade a patch.
 type Task struct {
-	ID, Repo string
+	ID   string // the item's id
+	Repo string // the repository that it is from
 	// Date is when the problem was posed, if that is known.
 	Date time.Time
 	// Problem is the text that a system is given.
@@ -33,6 +34,7 @@ type Task struct {
 	Script string
 	// Parser names the reader of the script's output.
 	Parser string
+	// Rubric lists the tests that decide.
 	Rubric grade.Rubric
 	// Network says whether the script needs one.
 	Network bool

@@ -82,7 +82,7 @@ type bareChart struct{ *dsl.Chart }
 func (c bareChart) Report() *report.Report { return &report.Report{Charts: []*dsl.Chart{c.Chart}} }
 
 func everyChart(t *testing.T, e *dsl.Env, m *dsl.Responses) []func() reporter {
-	names, few := m.SystemIDs(), dsl.SimulationOptions{Copies: 19}
+	names, few := m.SystemIDs(), dsl.MisfitOptions{Simulations: 19}
 	fit := sync.OnceValue(func() *dsl.Fit { return e.IRT(m) })
 	halves := func(condition string) *dsl.Responses { return m.Items(`date ` + condition + ` "2024-07-01"`) }
 	const diff = "--- a/f\n+++ b/f\n@@ -0,0 +1,5 @@\n+first := one()\n+second := two()\n+third := three()\n+fourth := four()\n+fifth := five()\n"
@@ -131,8 +131,8 @@ func everyChart(t *testing.T, e *dsl.Env, m *dsl.Responses) []func() reporter {
 		func() reporter { return fit().Dependence(few) },
 		func() reporter { return fit().Explain() },
 		func() reporter { return fit().ParallelAnalysis() },
-		func() reporter { return e.Dimensions(m, dsl.DimensionsOptions{Copies: 19}) },
-		func() reporter { return e.Suspects(m, dsl.SuspectsOptions{Copies: 19}) },
+		func() reporter { return e.Dimensions(m, dsl.DimensionsOptions{Simulations: 19}) },
+		func() reporter { return e.Suspects(m, dsl.SuspectsOptions{Simulations: 19}) },
 		func() reporter { return bareChart{e.Leaderboard(m).Table("systems").Head(60).Plot("system", "score")} },
 	}
 }

@@ -17,8 +17,12 @@ import (
 // Verdicts count a judge's answers on cases whose truth is known, and on further
 // cases that only it has judged.
 type Verdicts struct {
-	TruePositives, FalsePositives, FalseNegatives, TrueNegatives int
-	Judged, Accepted                                             int
+	TruePositives  int // good cases that it accepted
+	FalsePositives int // bad cases that it accepted
+	FalseNegatives int // good cases that it rejected
+	TrueNegatives  int // bad cases that it rejected
+	Judged         int // further cases, whose truth is unknown
+	Accepted       int // of those
 }
 
 // ReadVerdicts counts two true/false columns. A row whose truth is empty is one

@@ -22,12 +22,13 @@ type Reviews struct {
 	leftOut   int // patches that the program failed to review
 
 	Patches       int // by systems, whether they passed the tests or not
-	Passed        int
+	Passed        int // the tests
 	Merged        int // of those that passed
 	MergedFailing int // of those that did not
 
-	HumanPatches, HumanMerged int
-	Reasons                   map[string]int // for rejecting patches that passed
+	HumanPatches int            // by people, which give the baseline
+	HumanMerged  int            // of those
+	Reasons      map[string]int // for rejecting patches that passed
 
 	Source string // names the reviews in the report
 

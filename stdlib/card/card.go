@@ -48,10 +48,11 @@ type Options struct {
 	Only []string
 
 	// What the responses cannot tell. Without these, their sections are not assessed.
-	Defects   defects.Source
-	MergeGap  agreement.MergeSource
-	Agreement agreement.Result
-	Probes    probe.Source
+
+	Defects   defects.Source        // an audit of these items, from Defects
+	MergeGap  agreement.MergeSource // reviews of the systems' patches, from MergeGap
+	Agreement agreement.Result      // with another benchmark, raters or the truth, from Agreement
+	Probes    probe.Source          // tests of the grader, from Probe or LoadProbes
 }
 
 // Card is the validity card of one set of responses.
@@ -66,17 +67,17 @@ type Card struct {
 
 // Section answers one question about the benchmark.
 type Section struct {
-	ID       string `json:"id"`
-	Title    string `json:"title"`
-	Question string `json:"question"`
-	Status   Status `json:"status"`
-	Verdict  string `json:"verdict"` // why it has that status
-	Rule     string `json:"rule"`    // that gave the status
-	Advice   string `json:"advice"`  // what to do; if not assessed, what would settle it
-	// Can and Cannot complete "These results can ..." and "They cannot ...".
-	Can     []string         `json:"can,omitempty"`
-	Cannot  []string         `json:"cannot,omitempty"`
-	Reports []*report.Report `json:"reports"`
+	ID       string `json:"id"`       // such as "precision"
+	Title    string `json:"title"`    // its heading
+	Question string `json:"question"` // that it answers
+	Status   Status `json:"status"`   // "pass", "warn", "fail" or "not assessed"
+	Verdict  string `json:"verdict"`  // why it has that status
+	Rule     string `json:"rule"`     // that gave the status
+	Advice   string `json:"advice"`   // what to do; if not assessed, what would settle it
+
+	Can     []string         `json:"can,omitempty"`    // each completes "These results can ..."
+	Cannot  []string         `json:"cannot,omitempty"` // each completes "They cannot ..."
+	Reports []*report.Report `json:"reports"`          // the analyses behind it
 }
 
 // evidence is the responses, with the analyses that several sections share.

@@ -17,31 +17,28 @@ import (
 // Recipe is everything that a card is made from, as plain data. Data, Labels,
 // Probes, Reviews and Second are each a catalogue name, a path or a URL.
 type Recipe struct {
-	Data string          `json:"data,omitzero"`
-	Load formats.Options `json:"load,omitzero"`
-	// SystemsWhere and ItemsWhere are conditions on the metadata.
-	SystemsWhere string `json:"systems_where,omitzero"`
-	ItemsWhere   string `json:"items_where,omitzero"`
+	Data string          `json:"data,omitzero"` // a catalogue name, a path or a URL
+	Load formats.Options `json:"load,omitzero"` // how to read it
 
-	Seed          uint64                `json:"seed,omitzero"`
-	AsOf          string                `json:"as_of,omitzero"`
-	Thresholds    Thresholds            `json:"thresholds,omitempty"`
-	Contamination contamination.Options `json:"contamination,omitzero"`
+	SystemsWhere string `json:"systems_where,omitzero"` // a condition on the systems' metadata
+	ItemsWhere   string `json:"items_where,omitzero"`   // a condition on the items' metadata
 
-	// Labels are an audit's. Reviewed and Broken stand in for them, where only
-	// the counts are known.
-	Labels       string `json:"labels,omitzero"`
-	LabelsColumn string `json:"labels_column,omitzero"`
-	LabelsBy     string `json:"labels_by,omitzero"`
-	Sampling     string `json:"sampling,omitzero"`
-	Reviewed     int    `json:"reviewed,omitzero"`
-	Broken       int    `json:"broken,omitzero"`
+	Seed          uint64                `json:"seed,omitzero"`          // of the simulations
+	AsOf          string                `json:"as_of,omitzero"`         // the date by which to judge staleness
+	Thresholds    Thresholds            `json:"thresholds,omitempty"`   // changed numbers in the rules
+	Contamination contamination.Options `json:"contamination,omitzero"` // which items count as exposed
 
-	Probes  string `json:"probes,omitzero"`
-	Reviews string `json:"reviews,omitzero"`
-	// Second is another benchmark, whose systems are matched by the column SecondBy.
-	Second   string `json:"second,omitzero"`
-	SecondBy string `json:"second_by,omitzero"`
+	Labels       string `json:"labels,omitzero"`        // an audit's table
+	LabelsColumn string `json:"labels_column,omitzero"` // its column, if not broken
+	LabelsBy     string `json:"labels_by,omitzero"`     // the item column that holds its strata
+	Sampling     string `json:"sampling,omitzero"`      // how its items were chosen
+	Reviewed     int    `json:"reviewed,omitzero"`      // a count, in place of labels
+	Broken       int    `json:"broken,omitzero"`        // of those reviewed
+
+	Probes   string `json:"probes,omitzero"`    // a file of saved probes
+	Reviews  string `json:"reviews,omitzero"`   // a table of reviews
+	Second   string `json:"second,omitzero"`    // another benchmark
+	SecondBy string `json:"second_by,omitzero"` // the column that matches its systems
 
 	// Notes are what reading the original said about files that were not copied.
 	Notes []string `json:"notes,omitempty"`

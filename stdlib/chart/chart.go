@@ -5,12 +5,12 @@ import "fmt"
 
 // Chart is a plot of some series, or a grid of smaller charts.
 type Chart struct {
-	Title     string
-	Caption   string // how to read it; also what a screen reader or a terminal gets
-	Simulated bool   // says so beside the title, wherever the picture ends up
-	X, Y      Axis
+	Title     string   // above the picture
+	Caption   string   // how to read it; also what a screen reader or a terminal gets
+	Simulated bool     // says so beside the title, wherever the picture ends up
+	X, Y      Axis     // the two scales
 	Series    []Series // later ones are drawn on top
-	Rules     []Rule
+	Rules     []Rule   // lines to judge the series by
 	Panels    []*Chart // drawn side by side, in place of the series
 }
 

@@ -33,8 +33,10 @@ const (
 
 // Counts sum up a review of a set, or of one stratum.
 type Counts struct {
-	Name                    string
-	Items, Reviewed, Broken int
+	Name     string // of the stratum
+	Items    int    // in all
+	Reviewed int    // of those
+	Broken   int    // of those reviewed
 }
 
 // Audit is a review of some items, given as labels or as counts.

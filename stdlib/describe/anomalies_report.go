@@ -45,7 +45,7 @@ func (a *Anomalies) Report() *report.Report {
 		column.Numbers("p_value", a.Holes, func(h Hole) float64 { return h.PValue }).As(table.PValue))
 	add("near_copies", "Near-copies",
 		column.Texts(responses.SystemColumn, a.NearCopies, func(c dimensions.NearCopy) string { return c.System }),
-		column.Texts("of", a.NearCopies, func(c dimensions.NearCopy) string { return c.Of }),
+		column.Texts("copy_of", a.NearCopies, func(c dimensions.NearCopy) string { return c.Of }),
 		column.Numbers("correlation", a.NearCopies, func(c dimensions.NearCopy) float64 { return c.Correlation }))
 	add("assisted", "Several attempts, or a fallback", table.Texts(responses.SystemColumn, a.Assisted))
 	if len(a.weakest)+len(a.Holes) > 0 {

@@ -31,7 +31,7 @@ type Dependence struct {
 	// LargeByChance is its mean in data simulated from the fit.
 	Large                 int
 	LargeByChance, MeanQ3 float64
-	Copies                int
+	Simulations           int
 
 	cutOff float64 // of evidence
 	fit    *latent.Fit
@@ -62,7 +62,7 @@ func FindDependence(ctx context.Context, fit *irt.Result, options irt.Simulation
 		return nil, fmt.Errorf("local dependence takes at most %s items, and the fit has %s; select fewer", words.Int(mostPairItems), words.Int(len(f.Curves)))
 	}
 	type summary struct{ large, clearest float64 }
-	copies, err := latent.MeasureCopies(ctx, f, "Simulating pairs of items", cmp.Or(options.Copies, 99), options.Seed, func(f *latent.Fit) (s summary) {
+	copies, err := latent.MeasureCopies(ctx, f, "Simulating pairs of items", cmp.Or(options.Simulations, 99), options.Seed, func(f *latent.Fit) (s summary) {
 		pairs := eachItemPair(f, func(_, _ int, q3, evidence float64) {
 			s.clearest = max(s.clearest, evidence)
 			if q3 > largeQ3 {
@@ -75,7 +75,7 @@ func FindDependence(ctx context.Context, fit *irt.Result, options irt.Simulation
 	if err != nil {
 		return nil, err
 	}
-	d := &Dependence{Copies: len(copies), fit: f}
+	d := &Dependence{Simulations: len(copies), fit: f}
 	pairs := d.collect()
 	if pairs == 0 {
 		return nil, fmt.Errorf("%w: local dependence needs two items that at least 3 systems share; run more systems on the same items", responses.ErrTooFew)
@@ -172,12 +172,12 @@ func (d *Dependence) Report() *report.Report {
 		Tables: []report.Table{{Name: "pairs", Title: "Pairs, clearest first", Rows: table.Of(
 			column.Texts("first", d.Pairs, func(p ItemPair) string { return p.First }),
 			column.Texts("second", d.Pairs, func(p ItemPair) string { return p.Second }), q3, evidence,
-			column.Numbers("adjusted_p", d.Pairs, func(p ItemPair) float64 { return p.PValue }).As(table.PValue),
+			column.Numbers("p_adjusted", d.Pairs, func(p ItemPair) float64 { return p.PValue }).As(table.PValue),
 			table.Bools("flagged", table.Each(d.Pairs, func(p ItemPair) bool { return p.Evidence > d.cutOff })),
 		)}},
 		Warnings: append(d.fit.Caveats(), "A second trait, or a family of related systems, also makes items agree."),
 		Method: fmt.Sprintf("Q3 is the correlation of two items' residuals (Yen 1984). Evidence is the exponent of Bennett's bound on the sum of their "+
-			"products. It is compared with the largest in each of %d data sets simulated from the fit and refitted, which allows for the number of pairs.", d.Copies),
+			"products. It is compared with the largest in each of %d data sets simulated from the fit and refitted, which allows for the number of pairs.", d.Simulations),
 		Data: d.fit.Matrix.Source.Label(),
 	}
 }

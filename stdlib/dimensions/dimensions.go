@@ -20,12 +20,14 @@ import (
 
 // Options tunes the test. The zero value is the default.
 type Options struct {
-	// Fit, if not nil, is a fit to the same responses, and saves making another.
+	// Fit, if not nil, is a default fit to the same responses, and saves making
+	// another. In a cell, give fit.Raw().
 	Fit *irt.Result
-	// Copies is the most data sets to simulate, 199 by default. The p-value
-	// cannot be under 1/(Copies+1).
-	Copies int
-	Seed   uint64
+	// Simulations is the most data sets to simulate, 199 by default. The p-value
+	// cannot be under 1/(Simulations+1).
+	Simulations int
+	// Seed is that of the simulations.
+	Seed uint64
 }
 
 // Result is the test and the count, both made without the near-copies.
@@ -43,8 +45,8 @@ type Result struct {
 	// LeadingShare is the pattern's share of the residuals, with every system included.
 	LeadingShare float64
 	NearCopies   []NearCopy
-	// Systems and Items count what was analysed, and Copies what was simulated.
-	Systems, Items, Copies int
+	// Systems and Items count what was analysed, and Simulations what was simulated.
+	Systems, Items, Simulations int
 
 	nullRatios []float64
 	fit        *latent.Fit // with the near-copies
@@ -64,7 +66,7 @@ var need = latent.Need{Analysis: "the test of dimensions", Systems: 10, Items: 1
 // too little data the error wraps [responses.ErrTooFew].
 func Test(ctx context.Context, m *responses.Responses, options Options) (*Result, error) {
 	bootstrap := latent.Bootstrap{
-		Label: "Testing for a second trait", Copies: cmp.Or(options.Copies, 199), Seed: options.Seed,
+		Label: "Testing for a second trait", Simulations: cmp.Or(options.Simulations, 199), Seed: options.Seed,
 		Curves: (*latent.Fit).DrawCurves, Statistic: leadingShare,
 	}
 	all, err := latent.Hierarchical(ctx, m, options.Fit.Latent(), need)
@@ -83,13 +85,13 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 		return nil, err
 	}
 	expected := stat.Mean(null.Values, nil)
-	r.PValue, r.Rejected, r.Copies = null.PValue, null.PValue <= stats.Alpha, len(null.Values)
+	r.PValue, r.Rejected, r.Simulations = null.PValue, null.PValue <= stats.Alpha, len(null.Values)
 	r.Ratio, r.RatioWithCopies = null.Observed/expected, null.Observed/expected
 	for _, value := range null.Values {
 		r.nullRatios = append(r.nullRatios, value/expected)
 	}
 	if len(r.NearCopies) > 0 {
-		bootstrap.Label, bootstrap.Copies = "Measuring the near-copies' effect", latent.MinCopies
+		bootstrap.Label, bootstrap.Simulations = "Measuring the near-copies' effect", latent.MinCopies
 		if null, err = bootstrap.Run(ctx, all); err != nil {
 			return nil, err
 		}

@@ -58,7 +58,7 @@ func largestSingularValue(t *testing.T, r *mat.Dense) float64 {
 }
 
 func TestCountsThreeTraitsAndTakesNoneForCopies(t *testing.T) {
-	got := run(t, simulated(t, simulate.Options{Systems: 100, Items: 300, Traits: 3}), Options{Copies: 19})
+	got := run(t, simulated(t, simulate.Options{Systems: 100, Items: 300, Traits: 3}), Options{Simulations: 19})
 	if got.Dimensions != 3 || !got.Rejected || len(got.NearCopies) > 0 || !strings.Contains(got.Report().Finding, "3 abilities") {
 		t.Error(got.Report().Text())
 	}
@@ -74,8 +74,8 @@ func TestSetsNearCopiesAside(t *testing.T) {
 	if !reflect.DeepEqual(pairs, want) || got.Systems != 57 || got.Rejected || got.Dimensions != 1 || got.RatioWithCopies <= got.Ratio {
 		t.Error(got.Report().Text())
 	}
-	if got.Copies >= 199 {
-		t.Errorf("made %d copies for a p-value of %v", got.Copies, got.PValue)
+	if got.Simulations >= 199 {
+		t.Errorf("made %d copies for a p-value of %v", got.Simulations, got.PValue)
 	}
 }
 
@@ -100,7 +100,7 @@ func TestKeepsOneOfAFamily(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := run(t, family, Options{Copies: 19}); len(got.NearCopies) != 10 || got.Dimensions != 1 {
+	if got := run(t, family, Options{Simulations: 19}); len(got.NearCopies) != 10 || got.Dimensions != 1 {
 		t.Error(got.Report().Text())
 	}
 }
@@ -138,7 +138,7 @@ func TestErrors(t *testing.T) {
 		{simulated(t, simulate.Options{Items: 5}), Options{}, true, "10 items"},
 		{simulated(t, simulate.Options{Systems: 12, NearCopies: 6}), Options{}, true, "near-copies"},
 		{simulated(t, simulate.Options{}), Options{Fit: fit}, false, "other responses"},
-		{m, Options{Copies: 5}, false, "choose from 19"},
+		{m, Options{Simulations: 5}, false, "choose from 19"},
 	} {
 		_, err := Test(t.Context(), c.m, c.options)
 		if err == nil || errors.Is(err, responses.ErrTooFew) != c.tooFew || !strings.Contains(err.Error(), c.want) {
@@ -163,7 +163,7 @@ func TestStopsWhenCancelledMidway(t *testing.T) {
 
 func ExampleTest() {
 	benchmark, _ := simulate.New(simulate.Options{Systems: 80, Items: 200, Traits: 2, Correlation: 0.5})
-	result, err := Test(context.Background(), benchmark.Responses, Options{Copies: 19})
+	result, err := Test(context.Background(), benchmark.Responses, Options{Simulations: 19})
 	if err != nil {
 		fmt.Println(err)
 		return

@@ -65,7 +65,7 @@ type matrix struct {
 
 func TestQ3AgreesWithMirt(t *testing.T) {
 	m, want := fixture.File(t, "../irt/testdata/twopl.csv"), fixture.Expected[matrix](t, "testdata/q3.json")
-	got, err := FindDependence(t.Context(), fitted(t, m, "none"), irt.Simulation{Copies: 19})
+	got, err := FindDependence(t.Context(), fitted(t, m, "none"), irt.Simulation{Simulations: 19})
 	if err != nil {
 		t.Fatal(err)
 	}

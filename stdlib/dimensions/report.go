@@ -92,7 +92,7 @@ func (r *Result) method() string {
 		"from that model and refitted (stopping early as in Besag and Clifford 1991). Traits are added while the log loss of "+
 		"%d-fold cross-validation over cells falls by %d standard errors. Of two systems whose residuals correlate above %.1f, "+
 		"beyond what chance or shared traits explain, the weaker is set aside first. %s, %s.",
-		r.Copies, folds, gainInErrors, nearCopyCorrelation, words.Count(r.Systems, "system"), words.Count(r.Items, "item"))
+		r.Simulations, folds, gainInErrors, nearCopyCorrelation, words.Count(r.Systems, "system"), words.Count(r.Items, "item"))
 }
 
 // Plot draws the strongest leftover pattern against those of one-trait data.

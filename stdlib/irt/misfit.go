@@ -15,14 +15,14 @@ import (
 
 // Simulation tunes a test against data sets simulated from a fit.
 type Simulation struct {
-	Copies int // how many to simulate and refit, 99 by default
-	Seed   uint64
+	Simulations int    // how many data sets to simulate and refit, 99 by default
+	Seed        uint64 // of those simulations
 }
 
 // Misfit is how far each item and system strays from the model.
 type Misfit struct {
 	Items, Systems []Straying // worst first
-	Copies         int
+	Simulations    int
 
 	fit *latent.Fit
 }
@@ -55,7 +55,7 @@ type measures map[int][3]float64
 // Misfit measures the fit of items and systems, and judges each statistic by
 // its values in simulated copies of the data.
 func (r *Result) Misfit(ctx context.Context, options Simulation) (*Misfit, error) {
-	copies, err := latent.MeasureCopies(ctx, r.fit, "Simulating fit statistics", cmp.Or(options.Copies, 99), options.Seed, measureFit)
+	copies, err := latent.MeasureCopies(ctx, r.fit, "Simulating fit statistics", cmp.Or(options.Simulations, 99), options.Seed, measureFit)
 	if err != nil {
 		return nil, err
 	}

@@ -36,8 +36,8 @@ func (m *Misfit) Report() *report.Report {
 	if !m.fit.Matrix.Binary() {
 		warnings = append(warnings, "S-X2 needs one pass or failure in every cell, so it is left out.")
 	}
-	if m.Copies < 60 {
-		warnings = append(warnings, "With under 60 copies, one misfit alone may not reach a flag. Raise Copies.")
+	if m.Simulations < 60 {
+		warnings = append(warnings, "With under 60 simulations, one misfit alone may not reach a flag. Raise Simulations.")
 	}
 	grouping := "at each total score"
 	if len(m.Items) > latent.FewItems {
@@ -57,7 +57,7 @@ func (m *Misfit) Report() *report.Report {
 		Warnings: warnings,
 		Method: fmt.Sprintf("Infit and outfit at the posterior mean abilities, and S-X2 (Orlando and Thissen 2000) %s. A cut-off is the 95th "+
 			"percentile in %d data sets simulated from the fit and refitted. The p-value is that of the most extreme statistic, times their "+
-			"number; flags hold the false discovery rate to 5%% (Benjamini and Hochberg 1995).", grouping, m.Copies),
+			"number; flags hold the false discovery rate to 5%% (Benjamini and Hochberg 1995).", grouping, m.Simulations),
 		Data: m.fit.Matrix.Source.Label(),
 	}
 }

@@ -150,7 +150,7 @@ func TestFurtherAnalysesSayWhatTheyNeed(t *testing.T) {
 		`no column "grup"`:              errorOf(got.DIF(t.Context(), "grup")),
 		"at least 15 systems":           errorOf(got.ShortForm(t.Context(), 10, 0)),
 		"choose from 2 to 29":           errorOf(large.ShortForm(t.Context(), 30, 0)),
-		"choose from 19":                errorOf(got.Misfit(t.Context(), irt.Simulation{Copies: 3})),
+		"choose from 19":                errorOf(got.Misfit(t.Context(), irt.Simulation{Simulations: 3})),
 		"has no curve":                  errorOf(got.PlotCurves(got.NeverSolved[0])),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {

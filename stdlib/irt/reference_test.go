@@ -106,7 +106,7 @@ func varianceError(fit *irt.Result) float64 {
 
 func TestFitStatisticsAgreeWithMirt(t *testing.T) {
 	measure := func(file, model string) map[string]irt.Straying {
-		misfit, err := fit(t, fixture.File(t, file), irt.Options{Model: model, Prior: "none"}).Misfit(t.Context(), irt.Simulation{Copies: 19})
+		misfit, err := fit(t, fixture.File(t, file), irt.Options{Model: model, Prior: "none"}).Misfit(t.Context(), irt.Simulation{Simulations: 19})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -26,12 +26,12 @@ type Report struct {
 
 // Figure is one number of a report.
 type Figure struct {
-	Name     string // its key in JSON, such as "p_value"
-	Label    string // what a reader sees
-	Estimate float64
+	Name     string          // its key in JSON, such as "p_value"
+	Label    string          // what a reader sees
+	Estimate float64         // NaN if the data cannot tell
 	Interval *stats.Interval // nil for a count or a p-value
 	N        int             // how many observations it rests on; 0 if that does not apply
-	Style    table.Style
+	Style    table.Style     // how it is printed
 }
 
 // Count returns the figure for a number of things.

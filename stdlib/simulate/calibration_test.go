@@ -122,7 +122,7 @@ func TestCalibrationOfDimensions(t *testing.T) {
 }
 
 func measureDimensions(t *testing.T, b *simulate.Benchmark, o simulate.Options, r rates) error {
-	result, err := dimensions.Test(t.Context(), b.Responses, dimensions.Options{Copies: latent.MinCopies, Seed: o.Seed})
+	result, err := dimensions.Test(t.Context(), b.Responses, dimensions.Options{Simulations: latent.MinCopies, Seed: o.Seed})
 	if err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func TestCalibrationOfSuspects(t *testing.T) {
 }
 
 func measureSuspects(t *testing.T, b *simulate.Benchmark, o simulate.Options, r rates) error {
-	result, err := suspects.Find(t.Context(), b.Responses, suspects.Options{Copies: latent.MinCopies, Seed: o.Seed})
+	result, err := suspects.Find(t.Context(), b.Responses, suspects.Options{Simulations: latent.MinCopies, Seed: o.Seed})
 	if err != nil {
 		return err
 	}

@@ -139,7 +139,7 @@ func TestCalibrationOfModelChoice(t *testing.T) {
 
 func TestCalibrationOfDependence(t *testing.T) {
 	study(t, onFit(irt.Options{}, func(t *testing.T, b *simulate.Benchmark, fit *irt.Result, o simulate.Options, r rates) error {
-		found, err := dimensions.FindDependence(t.Context(), fit, irt.Simulation{Copies: latent.MinCopies, Seed: o.Seed})
+		found, err := dimensions.FindDependence(t.Context(), fit, irt.Simulation{Simulations: latent.MinCopies, Seed: o.Seed})
 		if err != nil {
 			return err
 		}

@@ -12,12 +12,13 @@ import (
 // Options describes a benchmark. The zero value is a sound one with the size
 // and the spread of items of SWE-bench Verified.
 type Options struct {
-	Systems, Items int // 130 and 500 by default
-	Runs           int // 1 by default
+	Systems int // how many; 130 by default
+	Items   int // how many; 500 by default
+	Runs    int // of each system on each item; 1 by default
 	// Traits is the number of abilities, 1 by default. The items take them in
-	// turn, and any two have the given Correlation.
+	// turn.
 	Traits      int
-	Correlation float64
+	Correlation float64 // between any two traits
 	// Skewed gives the abilities a long lower tail, as on real leaderboards.
 	Skewed bool
 	// Affinity is the SD, in log odds, of a system's lasting luck with an item.
@@ -28,21 +29,29 @@ type Options struct {
 	// Missing is the share of pairs of system and item that are not run.
 	Missing float64
 
-	// These count the items with each [Flaw]. The first items take them in turn.
-	Random, Reversed, Ceiling, Floor, Biased int
-	// NearCopies makes the last systems copies of as many first ones, and
-	// Duplicates does so for items. A copy repeats 80% of its original's results.
-	NearCopies, Duplicates int
-	// Clusters cuts the items into so many runs, like repositories. ClusterEffect
-	// is the SD, in log odds, of a system's strength in one.
-	Clusters      int
+	// The first items take these flaws in turn.
+
+	Random   int // how many items ignore ability
+	Reversed int // how many items weaker systems pass more often
+	Ceiling  int // how many items reject half of the good answers
+	Floor    int // how many items accept 40% of the bad answers
+	Biased   int // how many items are 2 log odds harder for half of the systems
+
+	// NearCopies makes so many last systems repeat 80% of as many first ones' results.
+	NearCopies int
+	// Duplicates does the same for items.
+	Duplicates int
+	// Clusters cuts the items into so many stretches, like repositories.
+	Clusters int
+	// ClusterEffect is the SD, in log odds, of a system's strength in a cluster.
 	ClusterEffect float64
 	// Leaks gives items a date and systems a training cutoff. So many first
-	// systems gain LeakEffect log odds, 2 by default, on the items before theirs.
-	Leaks      int
+	// systems do better on the items from before theirs.
+	Leaks int
+	// LeakEffect is what those systems gain, in log odds: 2 by default.
 	LeakEffect float64
 
-	Seed uint64
+	Seed uint64 // the same seed and options give the same responses
 }
 
 func (o Options) withDefaults() Options {

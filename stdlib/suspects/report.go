@@ -99,7 +99,7 @@ func (r *Result) method() string {
 	return fmt.Sprintf("In a hierarchical 2PL, an item is flagged if its discrimination is under a third of the median, or if a ceiling or "+
 		"floor raises twice its log posterior by more than %.1f. Chance is the same rule applied to %d refitted simulations "+
 		"with these systems and pass rates and log-normal discriminations. Misfit is twice the log-likelihood gained over an "+
-		"item of median discrimination. Rarely solved means a pass rate of at most %.1f%%.", boundGain, r.Copies, 100*rareRate)
+		"item of median discrimination. Rarely solved means a pass rate of at most %.1f%%.", boundGain, r.Simulations, 100*rareRate)
 }
 
 // Plot draws the pass rate by ability for the six worst items of the queue.

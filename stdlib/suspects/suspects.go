@@ -19,12 +19,14 @@ import (
 
 // Options tunes the search. The zero value is the default.
 type Options struct {
-	// Fit, if not nil, is a fit to the same responses, and saves making another.
+	// Fit, if not nil, is a default fit to the same responses, and saves making
+	// another. In a cell, give fit.Raw().
 	Fit *irt.Result
-	// Copies is the most sound benchmarks to simulate, 99 by default. The p-value
-	// cannot be under 1/(Copies+1).
-	Copies int
-	Seed   uint64
+	// Simulations is the most sound benchmarks to simulate, 99 by default. The p-value
+	// cannot be under 1/(Simulations+1).
+	Simulations int
+	// Seed is that of the simulations.
+	Seed uint64
 }
 
 // Result is a review queue.
@@ -44,7 +46,7 @@ type Result struct {
 	// Statistics cannot tell these items from broken ones. A rarely solved item
 	// has a pass rate of at most 2.5%.
 	NeverSolved, RarelySolved []string
-	Copies                    int // how many benchmarks were simulated
+	Simulations               int // how many benchmarks were simulated
 
 	fit     *latent.Fit
 	showAll bool // the reader chose the length of the queue
@@ -68,7 +70,7 @@ func Find(ctx context.Context, m *responses.Responses, options Options) (*Result
 		return nil, err
 	}
 	null, err := latent.Bootstrap{
-		Label: "Counting flags on sound benchmarks", Copies: cmp.Or(options.Copies, 99), Seed: options.Seed,
+		Label: "Counting flags on sound benchmarks", Simulations: cmp.Or(options.Simulations, 99), Seed: options.Seed,
 		Statistic: flaggedShare,
 		Curves: func(f *latent.Fit, random *rand.Rand) []latent.Curve {
 			return withSoundSlopes(f, sound.Prior.LogSlope, random)
@@ -79,7 +81,7 @@ func Find(ctx context.Context, m *responses.Responses, options Options) (*Result
 	}
 
 	r := &Result{
-		Queue: queue(fit, screened), Screened: len(fit.Curves), Copies: len(null.Values),
+		Queue: queue(fit, screened), Screened: len(fit.Curves), Simulations: len(null.Values),
 		PValue: null.PValue, MoreThanChance: null.PValue <= stats.Alpha, fit: fit,
 	}
 	r.Flagged, r.ExpectedByChance = len(r.Queue), stat.Mean(null.Values, nil)*float64(r.Screened)

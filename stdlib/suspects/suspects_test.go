@@ -40,7 +40,7 @@ func TestNamesEachFlaw(t *testing.T) {
 		simulate.Ceiling: suspects.Ceiling, simulate.Floor: suspects.Floor,
 	}
 	b := simulated(t, simulate.Options{Systems: 1000, Items: 300, Random: 10, Reversed: 10, Ceiling: 10, Floor: 10})
-	got := find(t, b.Responses, suspects.Options{Copies: 19})
+	got := find(t, b.Responses, suspects.Options{Simulations: 19})
 	named := map[simulate.Flaw]int{}
 	for place, suspect := range got.Queue {
 		flaw := b.Items[slices.Index(b.Responses.ItemIDs(), suspect.Item)].Flaw
@@ -62,7 +62,7 @@ func TestNamesEachFlaw(t *testing.T) {
 }
 
 func TestTopCutsOnlyTheQueue(t *testing.T) {
-	all := find(t, simulated(t, simulate.Options{Systems: 50, Items: 100, Reversed: 6}).Responses, suspects.Options{Copies: 19})
+	all := find(t, simulated(t, simulate.Options{Systems: 50, Items: 100, Reversed: 6}).Responses, suspects.Options{Simulations: 19})
 	top := all.Top(3)
 	if !slices.Equal(top.ItemIDs(), all.ItemIDs()[:3]) || top.Flagged != len(all.Queue) || top.Table().Len() != 3 {
 		t.Errorf("top 3 of %v:\n%s", all.ItemIDs(), top.Report().Text())
@@ -82,7 +82,7 @@ func TestListsUnsolvedItemsApart(t *testing.T) {
 		}
 		solvers[count] = append(solvers[count], id)
 	}
-	got := find(t, m, suspects.Options{Copies: 19})
+	got := find(t, m, suspects.Options{Simulations: 19})
 	if len(solvers[0]) == 0 || !slices.Equal(got.NeverSolved, solvers[0]) || !slices.Equal(got.RarelySolved, solvers[1]) {
 		t.Errorf("got %v and %v, want %v and %v", got.NeverSolved, got.RarelySolved, solvers[0], solvers[1])
 	}

@@ -20,10 +20,10 @@ const Label = "published totals"
 
 // Total is one system's published score.
 type Total struct {
-	System               string
+	System               string  // its name
 	Score                float64 // from 0 to 1
 	Items                int     // distinct items, however often each was run
-	Model, Agent, Effort string  // may be empty
+	Model, Agent, Effort string  // for separating their effects; may be empty
 	Cost                 float64 // of one attempt at one item; 0 if unknown
 }
 

@@ -15,7 +15,7 @@ const referenceOpening = `<!-- Made from the doc comments by go generate. -->
 # DSL reference
 
 A cell starts with all of these in scope, and ` + "`?Name`" + ` shows any of them there. [The DSL](dsl.md) is the introduction.
-In the examples, ` + "`m`" + ` is ` + "`Load(\"sample\")`, `fit` is `IRT(m)`, `t` is a table and `tasks` is `Tasks(\"sample\")`" + `.
+The examples use [the manual's four variables](dsl.md#the-examples), ` + "`m`, `fit`, `t` and `tasks`" + `.
 
 `
 

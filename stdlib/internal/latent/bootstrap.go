@@ -14,9 +14,9 @@ import (
 // Bootstrap is a test that compares a statistic with its values in copies of
 // the data, simulated from a fit and then fitted in their turn.
 type Bootstrap struct {
-	Label  string // names the work in progress reports
-	Copies int    // the most to make
-	Seed   uint64
+	Label       string // names the work in progress reports
+	Simulations int    // the most to make
+	Seed        uint64
 	// Curves returns the items from which to simulate one copy.
 	Curves func(*Fit, *rand.Rand) []Curve
 	// Statistic is large when the model is wrong.
@@ -37,27 +37,27 @@ const (
 	// Once this many copies have reached the observed value, more would not
 	// change the answer (Besag and Clifford 1991).
 	enoughExceedances = 10
-	// Copies are made in batches of a fixed size, so that their number does not
+	// Simulations are made in batches of a fixed size, so that their number does not
 	// depend on the number of cores.
 	batchSize = 20
 )
 
 // Run tests a fit.
 func (b Bootstrap) Run(ctx context.Context, f *Fit) (Null, error) {
-	if err := checkCopies(b.Copies); err != nil {
+	if err := checkCopies(b.Simulations); err != nil {
 		return Null{}, err
 	}
-	defer progress.Report(ctx, b.Label, b.Copies, b.Copies)
+	defer progress.Report(ctx, b.Label, b.Simulations, b.Simulations)
 	observed, err := b.Statistic(ctx, f)
 	if err != nil {
 		return Null{}, err
 	}
 	null := Null{Observed: observed}
 	exceedances := 0
-	for len(null.Values) < b.Copies && exceedances < enoughExceedances {
+	for len(null.Values) < b.Simulations && exceedances < enoughExceedances {
 		done := len(null.Values)
-		progress.Report(ctx, b.Label, done, b.Copies)
-		batch := make([]float64, min(batchSize, b.Copies-done))
+		progress.Report(ctx, b.Label, done, b.Simulations)
+		batch := make([]float64, min(batchSize, b.Simulations-done))
 		err := Parallel(ctx, len(batch), func(k int) error {
 			random := Random(b.Seed, uint64(done+k))
 			refit, err := f.Copy(ctx, random, b.Curves)
@@ -79,14 +79,14 @@ func (b Bootstrap) Run(ctx context.Context, f *Fit) (Null, error) {
 		null.Values = append(null.Values, batch...)
 	}
 	if exceedances < enoughExceedances {
-		null.PValue = float64(exceedances+1) / float64(b.Copies+1)
+		null.PValue = float64(exceedances+1) / float64(b.Simulations+1)
 	}
 	return null, nil
 }
 
 func checkCopies(copies int) error {
 	if copies < MinCopies || copies > maxCopies {
-		return fmt.Errorf("the option Copies is %d; choose from %d to %d, or leave it out", copies, MinCopies, maxCopies)
+		return fmt.Errorf("the option Simulations is %d; choose from %d to %d, or leave it out", copies, MinCopies, maxCopies)
 	}
 	return nil
 }

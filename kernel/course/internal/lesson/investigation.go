@@ -24,7 +24,7 @@ func investigation(d *draw) *World {
 			return false
 		}
 		// The flags do not depend on the simulated copies, so the fewest will do.
-		suspects = verbs.Suspects(m, dsl.SuspectsOptions{Copies: 19}).Items()
+		suspects = verbs.Suspects(m, dsl.SuspectsOptions{Simulations: 19}).Items()
 		return sameNames(suspects.Where(`reason contains "less often"`).Texts("item"), flaws.backwards)
 	})
 	best := func(m *dsl.Responses) Answer {
@@ -69,7 +69,7 @@ func (p planted) showAsAnomalies(m *dsl.Responses) bool {
 		return false
 	}
 	copies := found.Table("near_copies")
-	return sameNames(found.Table("holes").Texts("system"), []string{p.brokenRun}) && sameNames(append(copies.Texts("system"), copies.Texts("of")...), p.copies)
+	return sameNames(found.Table("holes").Texts("system"), []string{p.brokenRun}) && sameNames(append(copies.Texts("system"), copies.Texts("copy_of")...), p.copies)
 }
 
 func sameNames(a, b []string) bool { return question{}.same(names(a...), names(b...)) }
