@@ -21,7 +21,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/simulate"
 )
 
-// The timings in docs/methods/irt.md come from this file; that page has the commands.
+// The timings in docs/performance.md come from this file; that page has the commands.
 
 func usage(b *testing.B) (cpuSeconds, peakMB float64) {
 	var used syscall.Rusage

@@ -44,12 +44,12 @@ type Reviewer struct {
 	// $ASSAY_PATCH_FILE, $ASSAY_PROBLEM_FILE and $ASSAY_RULES_FILE. It writes accept or
 	// reject, and then any reason, to $ASSAY_VERDICT_FILE.
 	Command string
-	// The rest are as an [Agent]'s.
-	Files   []string
-	Setup   string
-	Secrets []string
-	Timeout time.Duration
-	Network string
+
+	Files   []string      // of yours, to put in $ASSAY_FILES
+	Setup   string        // bash that runs first, as root
+	Secrets []string      // the names of variables to pass on, which logs then hide
+	Timeout time.Duration // for each review
+	Network string        // "on" or "off", as for an [Agent]
 }
 
 // ReviewOptions say what a reviewer goes by, and when to stop.
@@ -57,8 +57,9 @@ type ReviewOptions struct {
 	// Rules is the path of a file of yours. By default it is the repository's own
 	// AGENTS.md, CLAUDE.md or CONTRIBUTING file.
 	Rules string
-	// MaxCost and MaxTime are as in [AgentOptions].
+	// MaxCost stops new reviews once so much is spent. By default there is no limit.
 	MaxCost float64
+	// MaxTime stops new reviews once this call has run so long.
 	MaxTime time.Duration
 	// Containers sets the engine, the workers and the limits. Its Timeout is the tests'.
 	Containers ContainerOptions

@@ -1,6 +1,6 @@
 // Package dimensions asks whether one number is a fair summary of a system: it
 // tests for structure beyond one trait, and counts the traits that help to
-// predict results. docs/methods/dimensions.md gives the methods and their error rates.
+// predict results. docs/methods/dimensions.md gives the methods.
 package dimensions
 
 import (

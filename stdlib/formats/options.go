@@ -17,9 +17,10 @@ import (
 type Options struct {
 	// Rows says what the rows of a wide table are: "systems" or "items".
 	Rows string `json:"rows,omitzero"`
-	// System and Item name the columns of a long table.
+	// System names the column of a long table that holds the systems.
 	System string `json:"system,omitzero"`
-	Item   string `json:"item,omitzero"`
+	// Item names the one that holds the items.
+	Item string `json:"item,omitzero"`
 	// Score names the column of a long table, or chooses among another tool's
 	// scores: "base" for EvalPlus, "first" for Aider, a scorer, metric or reward.
 	Score string `json:"score,omitzero"`

@@ -17,7 +17,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/suspects"
 )
 
-// The error rates in docs/ come from this study; docs/methods/simulation.md has the command.
+// The models' rates in docs/methods/error-rates.md come from this study; that page has the command.
 var whole = flag.Bool("study", false, "run the whole calibration study")
 
 // design is a kind of benchmark, what is measured on it, and the rates promised.

@@ -1,6 +1,6 @@
 // Package suspects ranks the items whose results do not rise with ability as a
 // sound item's do. That makes a queue for review, never a verdict.
-// docs/methods/suspects.md gives the rule and its error rates.
+// docs/methods/suspects.md gives the rule.
 package suspects
 
 import (

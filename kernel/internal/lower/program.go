@@ -1,5 +1,5 @@
 // Package lower turns type-checked cells into the small part of Go that yaegi
-// runs correctly, and links the result. See docs/cells.md.
+// runs correctly, and links the result. See docs/architecture.md.
 //
 // Package ssa first reduces the tree to basic blocks of simple instructions.
 // Each function then becomes a yaegi program of its own, made of assignments
