@@ -167,8 +167,9 @@ func seesTheMemoryLimit(t subject) {
 }
 
 // The first process is made the kernel's first choice, and no other is large.
+// The colon keeps bash from becoming sleep, which would free its memory.
 func seesTheMemoryLimitEndTheContainer(t subject) {
-	job := t.job("echo 1000 >/proc/1/oom_score_adj; for i in {1..8}; do (printf -v x %20000000s; sleep 600) & done; wait")
+	job := t.job("echo 1000 >/proc/1/oom_score_adj; for i in {1..8}; do (printf -v x %20000000s; sleep 600; :) & done; wait")
 	job.Limits.Time = time.Minute
 	job.Then = &engine.Step{Time: time.Minute}
 	if got := t.run(job); !got.OutOfMemory || got.TimedOut || got.Then != nil {
