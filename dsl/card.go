@@ -20,7 +20,7 @@ type CardSection = card.Section
 // reviews, a second benchmark or probes that the catalogue holds for the data are
 // used unless the options give others.
 //
-//	c := Card(m)
+//	c := Card(Load("results.csv"))
 //	c.Section("items")
 //	Save(c, "card.html")
 func (e *Env) Card(m *Responses, options ...CardOptions) *ValidityCard {

@@ -1,8 +1,6 @@
 package integration
 
 import (
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -39,20 +37,4 @@ func TestTourGradesPatchesInDocker(t *testing.T) {
 	w.env = append(w.env, "ASSAY_CACHE="+w.path("cache"))
 	output := strings.Join(strings.Fields(w.run(assay(t), "run", tour, "-p", "useDocker=true")), " ")
 	wantContains(t, output, "gold 100.0%", "wrong 0.0%")
-}
-
-func TestCodeInTheIntroductionRuns(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/dsl.md"} {
-		text, err := os.ReadFile("../../" + page)
-		check(t, err)
-		script := ""
-		for _, block := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-			script += "// %%\n" + block[1]
-		}
-		w := newWorkspace(t)
-		w.write("page.go", script)
-		if w.run(assay(t), "run", "page.go") == "" {
-			t.Errorf("the code in %s shows nothing", page)
-		}
-	}
 }

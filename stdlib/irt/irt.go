@@ -4,7 +4,7 @@
 //	P(pass) = logistic(discrimination · (ability - difficulty))
 //
 // The default model is built for few systems and many items. docs/methods/irt.md
-// gives its method and measured error rates.
+// gives its method.
 package irt
 
 import (
