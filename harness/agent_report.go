@@ -45,13 +45,17 @@ func newAgentRuns(p *AgentPlan, planned []agentAttempt, funds *budget) (*AgentRu
 			a.cost = new(a.session.cost)
 		}
 		return a.Attempt
-	}), p.method())
+	}), p.method(r.notRun))
 	return r, err
 }
 
-func (p *AgentPlan) method() string {
+func (p *AgentPlan) method(notRun int) string {
+	often := times(p.options.Runs)
+	if notRun > 0 {
+		often = "at most " + often
+	}
 	method := fmt.Sprintf("Each system worked on each task %s, in a new container that held none of the task's tests or solution. "+
-		"An agent that crashed or was stopped is graded on the work that it left. Costs are as the agents report them. ", times(p.options.Runs))
+		"An agent that crashed or was stopped is graded on the work that it left. Costs are as the agents report them. ", often)
 	if p.plan.harbor() {
 		return method + "The task's verifier then ran in the same container. An attempt is resolved if its reward is 1, and the responses keep a fraction."
 	}

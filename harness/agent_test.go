@@ -261,6 +261,9 @@ func TestSpendingCountsAcrossCalls(t *testing.T) {
 		if on.paid.Load() != call.paid || int(notRun)+len(runs.attempts) != 10 || runs.Graded.Responses().Cell(1, 0, 2).Status != responses.NotRun {
 			t.Errorf("%+v: %d agents ran, and %v did not", call, on.paid.Load(), notRun)
 		}
+		if method := runs.Report().Method; !strings.Contains(method, "at most 5 times") {
+			t.Errorf("the method claims runs that were not made: %s", method)
+		}
 	}
 }
 

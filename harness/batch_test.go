@@ -66,6 +66,23 @@ func TestOnlyWhatChangedIsRunAgain(t *testing.T) {
 	}
 }
 
+// The options say Kubernetes, though Docker runs the jobs.
+func TestResultsCarryTheClustersCaveat(t *testing.T) {
+	on, tasks, cluster := dockertest.Engine(t), quickTask(""), ContainerOptions{Engine: onKubernetes}
+	gold := must(tasks.Gold())
+	reach := scope(ScopeOptions{Containers: cluster}, newFile("test_mine.py", "def test_mine(): pass"))
+	reviewer := Reviewer{Name: "any", Command: "echo accept >$ASSAY_VERDICT_FILE", Network: networkOff}
+	for verb, warnings := range map[string][]string{
+		"Evaluate": must(must(NewPlan(tasks, gold, Options{SkipStrict: true, Containers: cluster})).Run(t.Context(), on)).Report().Warnings,
+		"Review":   must(must(NewReviewPlan(tasks, gold, reviewer, ReviewOptions{Containers: cluster})).Run(t.Context(), on)).Report().Warnings,
+		"Scope":    reach.Report().Warnings,
+	} {
+		if !strings.Contains(strings.Join(warnings, " "), "network plugin") {
+			t.Errorf("%s warns only of %q", verb, warnings)
+		}
+	}
+}
+
 // offlineEngine runs jobs on a machine that has lost its network.
 type offlineEngine struct{ engine.Engine }
 

@@ -213,6 +213,15 @@ func TestGoModuleInASubfolder(t *testing.T) {
 	}
 }
 
+func TestMiningCarriesTheClustersCaveat(t *testing.T) {
+	r := newRepo(t)
+	r.commit("Start", files{"a.py": ""})
+	result := mineOn(t, newEngine(t), r.folder, Options{Containers: harness.ContainerOptions{Engine: "kubernetes"}})
+	if warnings := result.Report().Warnings; !strings.Contains(strings.Join(warnings, " "), "network plugin") {
+		t.Errorf("got %q", warnings)
+	}
+}
+
 func TestOwnCommandsOnAwkwardFiles(t *testing.T) {
 	on, r := newEngine(t), awkward(t)
 	// Its one test passes if the tree is the commit's, byte for byte, and was installed.

@@ -30,7 +30,9 @@ func (r *Result) Tasks(ctx context.Context) (task.Set, error) {
 	if err := atomicfile.WriteString(file, lines); err != nil {
 		return task.Set{}, err
 	}
-	return task.Read(ctx, file)
+	tasks, err := task.Read(ctx, file)
+	tasks.Source = r.options.Name
+	return tasks, err
 }
 
 // CheckPath refuses a path that [Result.SaveTasks] could not write.

@@ -107,7 +107,7 @@ func (r *Result) method() string {
 	if len(r.Where(func(i Item) bool { return i.Hackable != Unknown || i.Weak != Unknown })) == 0 {
 		others = "; the empty patch "
 	}
-	return "Each item's gold patch ran " + words.Count(r.Runs, "time") + others + beforeLimits + r.Limits + meaning + r.power()
+	return "Each item's gold patch ran " + words.Agree(r.Runs, "once", words.Count(r.Runs, "time")) + others + beforeLimits + r.Limits + meaning + r.power()
 }
 
 // figure is a count of flaws, which is missing rather than zero if its checks
