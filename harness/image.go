@@ -26,13 +26,13 @@ func imageFor(t task.Task, buildContext fs.FS, baseImage string) (engine.Image, 
 		args["BASE_IMAGE"] = baseImage
 	}
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q", args)
+	fmt.Fprintf(hash, "%+q", args)
 	err := fs.WalkDir(buildContext, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := fs.ReadFile(buildContext, path)
-		fmt.Fprintf(hash, "%q %q", path, content)
+		fmt.Fprintf(hash, "%+q %+q", path, content)
 		return err
 	})
 	return engine.Image{Name: fmt.Sprintf("%s:%.6x", t.Image, hash.Sum(nil)), Context: buildContext, Args: args}, err

@@ -212,5 +212,5 @@ func jsonText[T []string | map[string]any](value T) string {
 }
 
 func digest(texts ...string) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q", texts)))
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%+q", texts)))
 }

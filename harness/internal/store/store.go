@@ -41,11 +41,12 @@ func Open() (Store, error) {
 func Key(job engine.Job) string {
 	hash := sha256.New()
 	// The limits are spelt out, so that renaming or adding one leaves old keys valid.
+	// Unlike %q, %+q does not depend on the version of Unicode that Go knows.
 	l := job.Limits
-	fmt.Fprintf(hash, "%q %t %d %d %g %d %d %d", job.Image, job.Network, l.Time, l.MemoryBytes, l.CPUs, l.Processes, l.LogBytes, l.FileBytes)
+	fmt.Fprintf(hash, "%+q %t %d %d %g %d %d %d", job.Image, job.Network, l.Time, l.MemoryBytes, l.CPUs, l.Processes, l.LogBytes, l.FileBytes)
 	for _, step := range []*engine.Step{{Script: job.Script, Files: job.Files, Secrets: job.Secrets, Collect: job.Collect}, job.Then} {
 		if step != nil {
-			fmt.Fprintf(hash, " %q %q %q %q %d", step.Script, step.Files, slices.Sorted(maps.Keys(step.Secrets)), step.Collect, step.Time)
+			fmt.Fprintf(hash, " %+q %+q %+q %+q %d", step.Script, step.Files, slices.Sorted(maps.Keys(step.Secrets)), step.Collect, step.Time)
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
