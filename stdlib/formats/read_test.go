@@ -57,6 +57,7 @@ func TestEverySpellingReadsLikeTheCleanFile(t *testing.T) {
 		"spaces":          " System , x,  \"007\"\n à\u00a0, 1 ,0.5 \nb,0, \n",
 		"empty columns":   ",system,x,007,,\n,à,1,0.5,,\n,b,0,,,\n",
 		"row numbers":     ",system,x,007\n0,à,1,0.5\n1,b,0,\n",
+		"totals above 1":  "item,à,b\nx,1,0\n007,0.5,\nTotal,75,2\n",
 		"totals":          "system,x,007,Mean\nà,1,0.5,0.75\nb,0,,0\nTotal,1,0.5,0.75\n",
 		"repeated header": "system,x,007\nà,1,0.5\nsystem,x,007\nb,0,\n",
 	} {

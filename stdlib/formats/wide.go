@@ -67,6 +67,11 @@ func (s *sheet) wideBy(ids table.Column, noun string, options Options) (layout, 
 		}
 	}
 	if s.stamp == nil {
+		// Totals are no scores, and must not decide the scale or what a column is.
+		if rows := w.rowsAboveSummary(); rows < ids.Len() {
+			kept := table.Sequence(rows)
+			w.scores = table.Each(w.scores, func(c table.Column) table.Column { return c.Take(kept) })
+		}
 		if err := w.tellScoresFromMetadata(options); err != nil {
 			return nil, err
 		}
@@ -202,12 +207,19 @@ func (w *wide) fill(ctx context.Context, b *responses.Builder) (systems, items *
 	return described, bare, err
 }
 
-// dropSummaryRows sets aside the totals that a spreadsheet ends with.
-func (w *wide) dropSummaryRows() {
+// rowsAboveSummary counts the rows before the totals that a spreadsheet ends with.
+func (w *wide) rowsAboveSummary() int {
 	rows := w.ids.Len()
 	for w.stamp == nil && rows > 1 && isStatistic(w.ids.Text(rows-1)) {
 		rows--
-		w.notef("%q (%s) was set aside as a summary of the rows above it.", w.ids.Text(rows), w.place(rows))
+	}
+	return rows
+}
+
+func (w *wide) dropSummaryRows() {
+	rows := w.rowsAboveSummary()
+	for row := w.ids.Len() - 1; row >= rows; row-- {
+		w.notef("%q (%s) was set aside as a summary of the rows above it.", w.ids.Text(row), w.place(row))
 	}
 	w.ids = w.ids.Take(table.Sequence(rows))
 }
