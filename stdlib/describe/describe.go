@@ -25,7 +25,8 @@ type Summary struct {
 	AlwaysSolved         int // items that were run and always scored 1
 	FewestRuns, MostRuns int // scored runs in a cell, among cells that have any
 
-	m *responses.Responses
+	m          *responses.Responses
+	fractional bool // a lone score lies between 0 and 1, so it may be a mean of runs
 }
 
 // Summarise counts what m holds.
@@ -40,6 +41,7 @@ func Summarise(m *responses.Responses) *Summary {
 				continue
 			}
 			s.FewestRuns, s.MostRuns = min(s.FewestRuns, trials), max(s.MostRuns, trials)
+			s.fractional = s.fractional || trials == 1 && successes > 0 && successes < 1
 			someSuccess[item] = someSuccess[item] || successes > 0
 			if successes < float64(trials) {
 				someFailure[item] = true
@@ -66,6 +68,8 @@ func (s *Summary) shape() string {
 	switch {
 	case s.MostRuns == 0:
 		return shape + ", with no scored run"
+	case s.MostRuns == 1 && s.fractional:
+		return shape + ", with 1 score each"
 	case s.FewestRuns < s.MostRuns:
 		return fmt.Sprintf("%s, with %d to %d runs each", shape, s.FewestRuns, s.MostRuns)
 	}

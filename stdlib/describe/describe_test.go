@@ -2,6 +2,7 @@ package describe_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -15,6 +16,15 @@ func TestCounts(t *testing.T) {
 	got := [...]int{s.Systems, s.Items, s.Missing, s.Errors, s.Solved, s.NeverSolved, s.AlwaysSolved, s.FewestRuns, s.MostRuns}
 	if want := [...]int{2, 4, 3, 1, 2, 1, 1, 1, 5}; got != want {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAFractionIsNotCalledOneRun(t *testing.T) {
+	for score, want := range map[string]string{"1": "with 1 run each", "0.3": "with 1 score each"} {
+		finding := describe.Summarise(fixture.CSV(t, "item,a,b\nx,0,1\ny,1,"+score+"\n")).Report().Finding
+		if !strings.Contains(finding, want) {
+			t.Errorf("no %q in %q", want, finding)
+		}
 	}
 }
 
