@@ -123,7 +123,10 @@ func fromColumns(system, item, score table.Column) (*responses.Responses, error)
 
 var effortInName = regexp.MustCompile(`^(.*) \((Low|Med|Medium|High)\)$`)
 
-func loadLiveCodeBench(group string) func(context.Context) (*responses.Responses, error) {
+// loadLiveCodeBench keeps as cutoffs only the days given. The site gives other
+// days to unrelated models of many makers, some made two years later, which
+// would then serve as references that cannot have seen any item.
+func loadLiveCodeBench(group string, cutoffDays ...string) func(context.Context) (*responses.Responses, error) {
 	return func(ctx context.Context) (*responses.Responses, error) {
 		m, err := readResponses(ctx, group)
 		if err != nil {
@@ -135,7 +138,22 @@ func loadLiveCodeBench(group string) func(context.Context) (*responses.Responses
 				models[i], efforts[i] = match[1], map[string]string{"Low": "low", "Med": "medium", "Medium": "medium", "High": "high"}[match[2]]
 			}
 		}
-		return described(m, measuredBy(m, "LiveCodeBench team", table.Texts("model", models), table.Texts("effort", efforts)), nil)
+		listed, err := m.SystemTable().Column("cutoff")
+		if err != nil {
+			return nil, err
+		}
+		known := table.Sequence(listed.Len())
+		for i := range known {
+			if !slices.Contains(cutoffDays, listed.Text(i)) {
+				known[i] = -1
+			}
+		}
+		systems, err := measuredBy(m, "LiveCodeBench team", table.Texts("model", models), table.Texts("effort", efforts)).
+			With(listed.Take(known), listed.Named("listed_cutoff"))
+		if err != nil {
+			return nil, err
+		}
+		return described(m, systems, nil, "Doubtful cutoffs are left unknown; listed_cutoff has the site's date for every system.")
 	}
 }
 

@@ -135,10 +135,10 @@ func TestEntries(t *testing.T) {
 		},
 		"livecodebench-2024": {
 			systems: 45, items: 400, trials: 18_000, scores: map[string]float64{"GPT-4-Turbo-2024-04-09": 43.5},
-			systemRows: map[string]int{`cutoff > "2021-01-01"`: 45}, itemRows: map[string]int{`date >= "2023-05-01" and date < "2024-04-01"`: 400},
+			systemRows: map[string]int{`cutoff == nil`: 27, `cutoff == "2023-08-30"`: 13}, itemRows: map[string]int{`date >= "2023-05-01" and date < "2024-04-01"`: 400},
 		},
 		"livecodebench-2025": {
-			systems: 16, items: 1055, trials: 16_880, systemRows: map[string]int{`cutoff == "2023-04-30"`: 12, `model == "O4-Mini" and effort != nil`: 3},
+			systems: 16, items: 1055, trials: 16_880, systemRows: map[string]int{`cutoff == nil`: 16, `listed_cutoff == "2023-04-30"`: 12, `model == "O4-Mini" and effort != nil`: 3},
 		},
 		"humaneval-plus": {systems: 49, items: 164, trials: 8036, neverSolved: 7, scores: map[string]float64{"claude-3-opus-20240229": 77.4}},
 	} {

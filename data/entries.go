@@ -87,7 +87,8 @@ var catalogue = []entry{
 	{
 		name: "livecodebench-2024", about: "45 models on 400 items dated May 2023 to March 2024",
 		work:   contestWork,
-		credit: liveCodeCredit, groups: []string{"livecodebench-2024"}, load: loadLiveCodeBench("livecodebench-2024"),
+		credit: liveCodeCredit, groups: []string{"livecodebench-2024"},
+		load: loadLiveCodeBench("livecodebench-2024", "2021-10-01", "2022-12-31", "2023-08-30"),
 	},
 	{
 		name: "livecodebench-2025", about: "16 models on 1,055 items dated May 2023 to April 2025",

@@ -40,7 +40,10 @@ func TestPublicResults(t *testing.T) {
 		t.Error(finding)
 	}
 
-	leaks := e.Contamination(e.Load("livecodebench-2024")).Table("systems")
+	// The expected drops were worked out with these 32 references.
+	live := e.Load("livecodebench-2024")
+	references := live.SystemTable().Where(`listed_cutoff < "2023-05-01"`).Texts("system")
+	leaks := e.Contamination(live, ContaminationOptions{Reference: references}).Table("systems")
 	flagged := leaks.Where(`flagged`)
 	if leaks.Len() != 13 || flagged.Len() != 10 || !slices.Equal(flagged.Head(2).Texts("system"), []string{"DSCoder-33b-Base", "DSCoder-33b-Ins"}) {
 		t.Fatal(leaks)
