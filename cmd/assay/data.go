@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -85,7 +83,7 @@ SRC is a catalogue name, a file, a folder, a glob in quotes, or a URL.`,
   assay data convert 'logs/**/*.eval' -o results.csv`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if !slices.Contains([]string{".parquet", ".csv", ".xlsx"}, strings.ToLower(filepath.Ext(output))) {
+			if !hasExtension(output, []string{".parquet", ".csv", ".xlsx"}) {
 				return usagef("-o must name a .parquet, .csv or .xlsx file")
 			}
 			if sameFile(args[0], output) {
