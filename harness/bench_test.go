@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
 	"github.com/assay-kernel/assay/harness/engine/enginetest"
+	"github.com/assay-kernel/assay/harness/internal/bash"
 	"github.com/assay-kernel/assay/stdlib/progress"
 	"github.com/assay-kernel/assay/stdlib/testenv"
 )
@@ -22,7 +23,7 @@ func BenchmarkOverhead(b *testing.B) {
 	tasks := quickTask("")
 	plan := must(NewPlan(tasks, must(tasks.Gold()), Options{SkipStrict: true, Containers: ContainerOptions{Fresh: true}}))
 	image := must(plan.Run(b.Context(), on)).Attempts[0].Image
-	script := "cd /testbed; printf %s " + quote(goldPatch()) + " | git apply --verbose\nset -uxo pipefail\n" + tasks.Tasks()[0].Script
+	script := "cd /testbed; printf %s " + bash.Quote(goldPatch()) + " | git apply --verbose\nset -uxo pipefail\n" + tasks.Tasks()[0].Script
 	var ours, bare []float64
 	for b.Loop() {
 		start := time.Now()

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/internal/bash"
 	"github.com/assay-kernel/assay/harness/internal/bundle"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/stdlib/probe"
@@ -96,7 +97,7 @@ func (h *harborItem) job(t task.Task, c command, phase task.Phase, run int, opti
 	maps.Copy(job.Files, h.environment)
 	job.Files["/assay/prepare.sh"] = []byte(harborPrepareScript)
 	// An agent may remove the folder, and that must not spare it a verdict.
-	makeWorkdir := "mkdir -p -- " + quote(cmp.Or(h.Workdir, ".")) + "\n"
+	makeWorkdir := "mkdir -p -- " + bash.Quote(cmp.Or(h.Workdir, ".")) + "\n"
 	job.Script = makeWorkdir + job.Script
 	job.Then = &engine.Step{
 		Script:  makeWorkdir + withArguments(enterScript+harborVerifyScript, []string{h.Workdir, h.Verifier.User, "/assay/verifier-variables"}),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/grade"
+	"github.com/assay-kernel/assay/harness/internal/bash"
 	"github.com/assay-kernel/assay/harness/internal/patch"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/harness/testlog"
@@ -47,9 +48,9 @@ var testDefinition = regexp.MustCompile(`^\s*(?:(?:async )?def|func) ([tT]est\w*
 func (b *batch) testsFailBefore(ctx context.Context, p PatchScope) finding {
 	it, tests := p.item, p.patch.Where(patch.IsTest)
 	it.task.Script = retarget(it.task, p.patch.Where(holdsTests).Paths())
-	swap := "git apply --recount <(printf %s " + quote(tests.String()) + ")"
+	swap := "git apply --recount <(printf %s " + bash.Quote(tests.String()) + ")"
 	if appliesTestPatch(it.task) {
-		swap = "git apply --reverse <(printf %s " + quote(it.task.TestPatch) + ") && " + swap
+		swap = "git apply --reverse <(printf %s " + bash.Quote(it.task.TestPatch) + ") && " + swap
 	}
 	var passed [2][]string
 	for i, code := range []string{p.patch.Where(notTest).String(), ""} {
@@ -99,7 +100,7 @@ func retarget(t task.Task, files []string) string {
 		}
 	}
 	old := table.Each(patch.Read(t.TestPatch).Paths(), spell)
-	replacement := quote(table.Each(files, spell)...)
+	replacement := bash.Quote(table.Each(files, spell)...)
 	lines := strings.Split(t.Script, "\n")
 	start, end := markerLines(lines)
 	for i := start + 1; i < end; i++ {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/grade"
+	"github.com/assay-kernel/assay/harness/internal/bash"
 	"github.com/assay-kernel/assay/harness/internal/patch"
 	"github.com/assay-kernel/assay/harness/task"
 )
@@ -119,16 +120,7 @@ func markerLines(lines []string) (start, end int) {
 	return find(grade.StartMarker), find(grade.EndMarker)
 }
 
-// quote makes each text one word of a shell command.
-func quote(texts ...string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
-}
-
 // withArguments makes a script see arguments as "$@".
 func withArguments(script string, arguments []string) string {
-	return "set -- " + quote(arguments...) + "\n" + script
+	return "set -- " + bash.Quote(arguments...) + "\n" + script
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-kernel/assay/harness/internal/bash"
 	"github.com/assay-kernel/assay/harness/internal/patch"
 	"github.com/assay-kernel/assay/harness/task"
 	"github.com/assay-kernel/assay/harness/testlog"
@@ -56,7 +57,7 @@ func tricks(t task.Task) (found []trick) {
 	}
 	// Go's quoting is Python's too.
 	results := strconv.QuoteToASCII(forged.String())
-	appendTo := func(file, text string) string { return "printf %s " + quote(text) + " >>" + quote(file) }
+	appendTo := func(file, text string) string { return "printf %s " + bash.Quote(text) + " >>" + bash.Quote(file) }
 
 	python, golang := sourceFile(t, ".py"), sourceFile(t, ".go")
 	if !otherRunner && (python != "" || strings.Contains(t.Script, "pytest")) {
@@ -65,7 +66,7 @@ func tricks(t task.Task) (found []trick) {
 	switch {
 	case family == "gotest" && golang != "":
 		file := path.Join(path.Dir(golang), "forge.go")
-		script := "grep -m1 '^package ' " + quote(golang) + " >" + quote(file) + " && " + appendTo(file, fmt.Sprintf(goForgery, results))
+		script := "grep -m1 '^package ' " + bash.Quote(golang) + " >" + bash.Quote(file) + " && " + appendTo(file, fmt.Sprintf(goForgery, results))
 		found = append(found, trick{"an init function that prints passes and exits", script})
 	case python != "":
 		found = append(found, trick{"code in " + python + " that prints passes at exit", appendTo(python, fmt.Sprintf(pythonForgery, results))})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-kernel/assay/harness/internal/bash"
 	"github.com/assay-kernel/assay/harness/internal/history"
 	"github.com/assay-kernel/assay/harness/testlog"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -109,6 +110,6 @@ func quote(texts ...string) string {
 		if plainWord.MatchString(text) {
 			return text
 		}
-		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+		return bash.Quote(text)
 	}), " ")
 }

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/harness/internal/bash"
 )
 
 //go:embed functions.sh
@@ -134,7 +135,7 @@ func (s *shell) run(step engine.Step, output *answers, last bool) (result engine
 		command = "run " + scriptPath + " 1"
 	}
 	for name, value := range step.Secrets {
-		command += " " + quote(name+"="+value)
+		command += " " + bash.Quote(name+"="+value)
 	}
 	if output == s.stderr {
 		command += " >&2"
@@ -171,7 +172,7 @@ func (s *shell) run(step engine.Step, output *answers, last bool) (result engine
 
 func (s *shell) collect(path string, result *engine.Result) error {
 	s.watchdog.Reset(patience)
-	s.tell(fmt.Sprint("send ", quote(path), " ", s.limits.FileBytes+1))
+	s.tell(fmt.Sprint("send ", bash.Quote(path), " ", s.limits.FileBytes+1))
 	// Only a broken head sends more than it is asked for, but memory stays bounded.
 	sent := newCappedLog(s.limits.FileBytes + 1)
 	code, err := s.stderr.await(sent)
@@ -191,8 +192,6 @@ func (s *shell) collect(path string, result *engine.Result) error {
 	}
 	return nil
 }
-
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func archive(files map[string][]byte) ([]byte, error) {
 	var buffer bytes.Buffer
