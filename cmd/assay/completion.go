@@ -20,11 +20,15 @@ func addCompletions(command *cobra.Command) {
 		command.ValidArgsFunction = cobra.NoFileCompletions
 	}
 	for flag, complete := range map[string]cobra.CompletionFunc{
-		"engine":  oneOf("docker", "kubernetes"),
-		"missing": oneOf("failed", "apart"),
-		"network": oneOf("on", "off"),
-		"rows":    oneOf("systems", "items"),
-		"tasks":   namesOrFiles([]string{"sample", "swe-bench-verified"}),
+		"agent-network":    oneOf("on", "off"),
+		"engine":           oneOf("docker", "kubernetes"),
+		"missing":          oneOf("failed", "apart"),
+		"network":          oneOf("on", "off"),
+		"reviewer-network": oneOf("on", "off"),
+		"rows":             oneOf("systems", "items"),
+		"sampling":         oneOf("random", "stratified", "targeted", "reported"),
+		"second":           namesOrFiles(data.Names()),
+		"tasks":            namesOrFiles([]string{"sample", "swe-bench-verified"}),
 	} {
 		// The only error is that this command has no such flag.
 		_ = command.RegisterFlagCompletionFunc(flag, complete)
@@ -40,9 +44,9 @@ func oneOf(values ...string) cobra.CompletionFunc {
 
 // namesOrFiles leaves the word to the shell, which offers files, if no name fits.
 func namesOrFiles(names []string) cobra.CompletionFunc {
-	return func(_ *cobra.Command, args []string, typed string) (fitting []string, _ cobra.ShellCompDirective) {
+	return func(_ *cobra.Command, _ []string, typed string) (fitting []string, _ cobra.ShellCompDirective) {
 		for _, name := range names {
-			if len(args) == 0 && strings.HasPrefix(name, typed) {
+			if strings.HasPrefix(name, typed) {
 				fitting = append(fitting, name)
 			}
 		}

@@ -28,7 +28,7 @@ func dataCommand() *cobra.Command {
 func dataListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
-		Short: "List the catalogue, with the work that each benchmark measures, its makers and licence",
+		Short: "List the results that load by name, with their makers and licences",
 		Args:  cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
 			columns := data.List().Columns()
@@ -75,10 +75,10 @@ func dataConvertCommand() *cobra.Command {
 		load   formats.Options
 	)
 	command := &cobra.Command{
-		Use:   "convert SRC -o OUT.parquet",
+		Use:   "convert DATA -o OUT.parquet",
 		Short: "Save any results that assay reads as one long table",
-		Long: `Read SRC, say how it was understood, and save it as Parquet, CSV or Excel.
-SRC is a catalogue name, a file, a folder, a glob in quotes, or a URL.`,
+		Long: `Read DATA, say how it was understood, and save it as Parquet, CSV or Excel.
+DATA is a catalogue name, a file, a folder, a glob in quotes, or a URL.`,
 		Example: `  assay data convert jobs/ -o results.parquet
   assay data convert 'logs/**/*.eval' -o results.csv`,
 		Args: cobra.ExactArgs(1),

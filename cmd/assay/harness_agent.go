@@ -120,12 +120,12 @@ type commandFlags struct {
 var namedCommand = regexp.MustCompile(`(?s)\A([\w.@+-]+)=(.*\S.*)`)
 
 func (c *commandFlags) add(flags *pflag.FlagSet, role string) {
-	flags.StringArrayVar(&c.named, role, nil, "`NAME=COMMAND`: what to call the "+role+", and the bash that runs it")
+	flags.StringArrayVar(&c.named, role, nil, "what to call the "+role+", and the bash that runs it, as `NAME=COMMAND`")
 	flags.StringArrayVar(&c.Files, "file", nil, "a file or folder at this `path` to put in $ASSAY_FILES; may be repeated")
 	flags.StringVar(&c.Setup, "setup", "", "`bash` that runs first, as root, such as to install the "+role)
 	flags.StringSliceVar(&c.Secrets, "secret", nil, "the `names` of variables to pass on from your environment, and keep out of all output")
 	flags.Func(role+"-timeout", "the "+role+"'s `time` for each task, in seconds or as 20m (default 30m)", setDuration(&c.Timeout))
-	flags.StringVar(&c.Network, role+"-network", "", "`on or off` for the "+role+" (default on)")
+	flags.StringVar(&c.Network, role+"-network", "", "turn the network `on or off` for the "+role+" (default on)")
 	flags.Float64Var(&c.maxCost, "max-cost", 0, "start nothing new once this `amount` is spent, counting earlier calls")
 	flags.Func("max-time", "start nothing new after this `time`, in seconds or as 8h", setDuration(&c.maxTime))
 }

@@ -23,7 +23,7 @@ func ownSpelling(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 
 func (c *harnessCall) taskFlags(flags *pflag.FlagSet, formats string) {
 	flags.StringVarP(&c.tasks, "tasks", "d", "", "a catalogue name, a Parquet, JSON or JSON lines `file` of SWE-bench rows, or a folder of Harbor tasks")
-	flags.StringVar(&c.load.Version5, "version5", "", "the `tasks` that complete version 4 rows (default swe-bench-verified)")
+	flags.StringVar(&c.load.Version5, "version5", "", "the `tasks` that supply the test scripts and images which SWE-bench's version 4 rows lack (default swe-bench-verified)")
 	flags.StringSliceVarP(&c.items, "item", "i", nil, "only the items with these `ids`")
 	flags.StringVarP(&c.output, "output", "o", "", "the `path` to save to: "+formats)
 }
@@ -49,10 +49,10 @@ func (c *harnessCall) containerFlags(flags *pflag.FlagSet) {
 	flags.FuncP("timeout", "t", "`time` for each run of a task's tests, in seconds or as 10m (default 30m)", setDuration(&o.Timeout))
 	flags.IntVar(&o.MemoryMB, "memory-mb", 0, "memory of each container, in `MiB` (default 8192)")
 	flags.Float64Var(&o.CPUs, "cpus", 0, "processor time of each container, in `cores` (default no limit)")
-	flags.IntVar(&o.Processes, "processes", 0, "the `number` of processes and threads in each container (default 4096)")
+	flags.IntVar(&o.Processes, "processes", 0, "the greatest `number` of processes and threads in each container (default 4096)")
 	flags.IntVar(&o.LogMB, "log-mb", 0, "how much of each log is kept, in `MiB` (default 16)")
-	flags.StringVar(&o.Network, "network", "", "`on or off` for all tasks (default each task decides)")
-	flags.StringVar(&o.BaseImage, "base-image", "", "the `image` that the sample's are built on")
+	flags.StringVar(&o.Network, "network", "", "turn the network `on or off` for all tasks (default each task decides)")
+	flags.StringVar(&o.BaseImage, "base-image", "", "the `image` that the sample's images are built on")
 	flags.BoolVar(&o.Fresh, "fresh", false, "run everything anew, where saved results would be used")
 	flags.StringVar(&o.Engine, "engine", "", "what runs the containers: `docker or kubernetes` (default docker)")
 	flags.StringVar(&o.KubeContext, "kube-context", "", "the kubeconfig's `context` (default the current one)")
@@ -65,7 +65,7 @@ type reportFlags struct{ runID, folder string }
 
 func (r *reportFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&r.runID, "run-id", "", "also write SWE-bench's logs and reports, under this `name`")
-	flags.StringVar(&r.folder, "report-dir", ".", "the `folder` for those")
+	flags.StringVar(&r.folder, "report-dir", ".", "the `folder` for the logs and reports of --run-id")
 }
 
 // officialFlags adds the rest of SWE-bench's flags. Those about its own

@@ -73,7 +73,7 @@ The exit status is 1 if no task was made, or any commit ended in a harness error
 	flags.StringArrayVar(&options.TestFiles, "test-file", nil, "a `pattern` for more files that count as tests, such as 'spec/**'; may be repeated")
 	call.containerFlags(flags)
 	call.runsFlag(flags, "to run the tests before each fix, and after (default 3)")
-	flags.Lookup("base-image").Usage = "the `image` that the tasks' are built on (default a public Go or Python one)"
+	flags.Lookup("base-image").Usage = "the `image` that the tasks' images are built on (default a public Go or Python one)"
 	return command
 }
 

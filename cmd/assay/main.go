@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,8 +24,12 @@ func main() {
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "assay",
-		Short:         "Tell whether a coding benchmark's scores mean what people take them to mean",
+		Use:   "assay",
+		Short: "Tell whether a coding benchmark's scores mean what people take them to mean",
+		Example: `  assay card               # the card of a simulated sample, offline
+  assay card results.csv   # of your own results
+  assay verify FOLDER      # check someone else's card
+  assay lab                # open the notebooks`,
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -66,7 +71,12 @@ func execute(root *cobra.Command) int {
 	case err == nil:
 		return 0
 	case !started || errors.As(err, &usageError{}):
-		root.PrintErrf("assay: %v; see '%s --help'\n", err, command.CommandPath())
+		// Cobra lists the commands that may have been meant on lines of their own.
+		mistake, meant, _ := strings.Cut(err.Error(), "\n\nDid you mean this?")
+		if names := strings.Fields(meant); len(names) > 0 {
+			mistake += " (did you mean " + strings.Join(names, " or ") + "?)"
+		}
+		root.PrintErrf("assay: %s; see '%s --help'\n", mistake, command.CommandPath())
 		return exitUsage
 	default:
 		root.PrintErrf("assay: %v\n", err)
