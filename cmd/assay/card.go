@@ -94,6 +94,10 @@ func makeCard(command *cobra.Command, from card.Recipe, output string, gate card
 	}
 	defer draft.Close()
 	fmt.Fprintln(command.OutOrStdout(), draft.Card.Text())
+	// What the reader set aside can be a whole system, which the summary would not show.
+	for _, note := range draft.Card.Provenance.Notes {
+		command.PrintErrln(words.Hang("Warning: ", note))
+	}
 
 	written, err := withProgress(ctx, func(ctx context.Context) ([]string, error) { return draft.Save(ctx, output, program) })
 	if len(written) > 0 {

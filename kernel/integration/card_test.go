@@ -103,6 +103,14 @@ func TestEveryFlagReachesTheCardAndItsNotebooks(t *testing.T) {
 	wantContains(t, w.run(assay(t), "verify", "moved"), "the sha256 of 6 files", "numbers, exactly", "11 of the 11")
 }
 
+func TestCardSaysWhatTheReaderSetAside(t *testing.T) {
+	w := withOwnCache(newWorkspace(t))
+	w.write("results.csv", "task;A;B;C;D\nt1;1;0;1;TRUE\nt2;0;0;1;FALSE\nt3;1;1;0;TRUE\nTotal;2;1;2;2\n")
+	got := w.try(assay(t), "card", "results.csv", "-o", "card.json")
+	wantEqual(t, "status", got.status, 0)
+	wantContains(t, got.stderr, `"Total" (line 5) was set aside`, `"D" was read as describing each item`)
+}
+
 func TestCardSavedFromACellVerifies(t *testing.T) {
 	w := withOwnCache(newWorkspace(t))
 	w.write("results.csv", tinyResults)
