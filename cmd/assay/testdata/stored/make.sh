@@ -8,7 +8,7 @@ cd "$1"
 export ASSAY_CACHE=$PWD/cache
 
 assay run -e '
-m := Simulate(SimulateOptions{Systems: 12, Items: 20, Seed: 1})
+m := Simulate(SimulateOptions{Systems: 12, Items: 24, Seed: 1})
 Save(m, "simulated.parquet")
 Save(IRT(m, IRTOptions{Model: "rasch"}).Calibration(), "calibration.json")
 Save(m.Abilities("calibration.json").Table("systems"), "abilities.csv")
@@ -18,10 +18,11 @@ assay card simulated.parquet -o card >/dev/null
 cat >responses.csv <<'END'
 system,item,run,score,trials,status,cost,system.agent,system.date,item.cluster
 a,007,1,1,1,passed,0.25,loom,2025-01-02,web
-a,007,2,0,1,failed,0.5,loom,2025-01-02,web
 a,x,1,0.5,1,partial,,loom,2025-01-02,db
+a,007,2,0,1,failed,0.5,loom,2025-01-02,web
+a,x,2,,0,not_run,,loom,2025-01-02,db
 b,007,1,0.6,5,partial,2,lathe,2025-03-04,web
-b,x,1,,,error,,lathe,2025-03-04,db
+b,x,1,,0,error,,lathe,2025-03-04,db
 END
 assay data convert responses.csv -o responses.parquet >/dev/null
 

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/assay-kernel/assay/dsl"
+	"github.com/assay-kernel/assay/harness"
+	"github.com/assay-kernel/assay/harness/engine"
+	"github.com/assay-kernel/assay/stdlib/report"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Each folder of testdata/stored holds what one release wrote, which all later ones must open.
+func TestWhatReleasesStoredOpensWhole(t *testing.T) {
+	releases := must(filepath.Glob("testdata/stored/v*"))
+	if len(releases) == 0 {
+		t.Fatal("no release has left its files")
+	}
+	for _, release := range releases {
+		for name, check := range map[string]func(*testing.T, *dsl.Env){
+			"Parquet": checkStoredResponses, "calibration": checkStoredCalibration, "card": checkStoredCard,
+			"probes": checkStoredProbes, "harness cache": checkStoredCache,
+		} {
+			t.Run(filepath.Base(release)+"/"+name, func(t *testing.T) { check(t, inCopyOf(t, release)) })
+		}
+	}
+}
+
+func inCopyOf(t *testing.T, release string) *dsl.Env {
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, os.DirFS(release)); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(folder)
+	t.Setenv("ASSAY_CACHE", filepath.Join(folder, "cache"))
+	return dsl.NewEnv(t.Context)
+}
+
+func wantSame[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if difference := cmp.Diff(want, got, cmpopts.EquateApprox(1e-6, 1e-9)); difference != "" {
+		t.Errorf("%s (-want +got):\n%s", what, difference)
+	}
+}
+
+func checkStoredResponses(t *testing.T, e *dsl.Env) {
+	e.Save(e.Load("responses.parquet"), "again.csv")
+	got, want := e.LoadTable("again.csv"), e.LoadTable("responses.csv")
+	for _, column := range want.Names() {
+		wantSame(t, column, got.Texts(column), want.Texts(column))
+	}
+	wantSame(t, "simulated", e.Load("simulated.parquet").Raw().Provenance().Simulated, true)
+}
+
+func checkStoredCalibration(t *testing.T, e *dsl.Env) {
+	got, want := e.Load("simulated.parquet").Abilities("calibration.json").Table("systems"), e.LoadTable("abilities.csv")
+	for _, column := range []string{"ability", "std_error"} {
+		wantSame(t, column, got.Numbers(column), want.Numbers(column))
+	}
+}
+
+func checkStoredCard(t *testing.T, _ *dsl.Env) {
+	if output, err := exec.CommandContext(t.Context(), "assay", "verify", "card").CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+func checkStoredProbes(t *testing.T, e *dsl.Env) {
+	found := e.LoadProbes("probes.json")
+	wantSame(t, "items", found.Items().Len(), 12)
+	wantSame(t, "broken items", found.Broken().ItemIDs(), []string{"acme__checker-101", "acme__checker-102"})
+}
+
+func checkStoredCache(t *testing.T, e *dsl.Env) {
+	graded, runs, reviewed := replayHarness(t, e)
+	results := func(r *report.Report, table, column string) []string {
+		values, _ := must(r.Table(table)).Lookup(column)
+		return values.Texts()
+	}
+	wantSame(t, "gold", results(graded, "results", "strict"), []string{"true"})
+	wantSame(t, "the agent's verdicts", results(runs, "results", "resolved"), []string{"true", "false"})
+	wantSame(t, "the agent's costs", results(runs, "results", "cost"), []string{"0.25", "0.25"})
+	wantSame(t, "the review", results(reviewed, "reviews", "merged"), []string{"true"})
+}
+
+// replayHarness repeats the calls of make.sh, on an engine that runs nothing.
+func replayHarness(t *testing.T, e *dsl.Env) (graded, runs, reviewed *report.Report) {
+	tasks := e.Tasks("tasks.jsonl").Raw()
+	gold := must(tasks.Gold())
+	on := idleEngine{t, strings.TrimSpace(string(must(os.ReadFile("image.txt"))))}
+	agent := harness.Agent{Name: "echo", Models: []string{"42", "43"}, Command: `echo "$ASSAY_MODEL" >answer; echo 0.25 >"$ASSAY_COST_FILE"`}
+	reviewer := harness.Reviewer{Name: "kind", Command: `echo accept >"$ASSAY_VERDICT_FILE"`}
+	return must(must(harness.NewPlan(tasks, gold, harness.Options{})).Run(t.Context(), on)).Report(),
+		must(must(harness.NewAgentPlan(tasks, []harness.Agent{agent}, harness.AgentOptions{})).Run(t.Context(), on)).Report(),
+		must(must(harness.NewReviewPlan(tasks, gold, reviewer, harness.ReviewOptions{})).Run(t.Context(), on)).Report()
+}
+
+type idleEngine struct {
+	t     *testing.T
+	image string
+}
+
+func (e idleEngine) Prepare(context.Context, engine.Image) (string, error) { return e.image, nil }
+func (idleEngine) Sweep(context.Context, string) error                     { return nil }
+func (idleEngine) Address() string                                         { return "idle" }
+func (idleEngine) Close() error                                            { return nil }
+
+func (e idleEngine) Run(_ context.Context, job engine.Job) (engine.Result, error) {
+	e.t.Errorf("a stored result was not found, so users would run it again: %v", job.Labels)
+	return engine.Result{}, errors.New("this engine runs nothing")
+}
