@@ -93,10 +93,22 @@ func WriteWide(ctx context.Context, m *responses.Responses, path string) error {
 	return write(ctx, path, slices.Values([]*table.Table{table.Of(columns...)}), &stamp{Format: Version, Wide: true, Provenance: m.Provenance()})
 }
 
+const wholeSetColumn = responses.PublishedColumn + "_all_items"
+
+// systemMetadata says in columns what only Parquet has a provenance for.
 func systemMetadata(m *responses.Responses, path string) *table.Table {
 	metadata := m.SystemTable()
 	if m.Simulated() && !isParquet(path) {
 		metadata, _ = metadata.With(table.Bools(simulatedColumn, slices.Repeat([]bool{true}, m.NumSystems()))) // the lengths agree
+	}
+	if m.Provenance().Subset && !isParquet(path) {
+		// Read back, the file would not know that it lacks items, and would seem to contradict these scores.
+		metadata = table.Of(table.Each(metadata.Columns(), func(column table.Column) table.Column {
+			if _, taken := metadata.Lookup(wholeSetColumn); column.Name() == responses.PublishedColumn && !taken {
+				return column.Named(wholeSetColumn)
+			}
+			return column
+		})...)
 	}
 	return prefixed(metadata)
 }

@@ -189,3 +189,16 @@ func TestPandasReadsWhatIsWritten(t *testing.T) {
 		t.Errorf("got %s (%v)", got, err)
 	}
 }
+
+func TestSomeItemsSavedAsTextDoNotContradictPublishedScores(t *testing.T) {
+	whole := fixture.CSV(t, "system,item,score,system.published_score\na,x,1,0.5\na,y,0,0.5\n")
+	path := filepath.Join(t.TempDir(), "r.csv")
+	for want, m := range map[string]*responses.Responses{"published_score": whole, "published_score_all_items": whole.KeepItems([]int{0}, "x")} {
+		if err := formats.Write(t.Context(), m, path); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff([]string{"system", want}, fixture.File(t, path).SystemTable().Names()); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
