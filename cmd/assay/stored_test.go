@@ -74,6 +74,7 @@ func checkStoredCalibration(t *testing.T, e *dsl.Env) {
 	}
 }
 
+// A release that corrects one of this card's figures must expect exactly that difference here.
 func checkStoredCard(t *testing.T, _ *dsl.Env) {
 	if output, err := exec.CommandContext(t.Context(), "assay", "verify", "card").CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)

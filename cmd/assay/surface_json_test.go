@@ -3,7 +3,10 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +19,8 @@ import (
 
 func TestSurfaceOfJSON(t *testing.T) {
 	var features []string
-	t.Run("collect", func(t *testing.T) {
+	// A subtest, so that the working folder is back before the record is read.
+	collected := t.Run("collect", func(t *testing.T) {
 		e := inCopyOf(t, "testdata/stored/v1.0.0")
 		for _, r := range everyReport(t, e) {
 			features = append(features, keysOf(r.Analysis+": ", must(json.Marshal(r)))...)
@@ -33,6 +37,9 @@ func TestSurfaceOfJSON(t *testing.T) {
 		e.Save(e.IRT(m).Calibration(), "new.json")
 		features = append(features, keysOf("calibration: ", must(os.ReadFile("new.json")))...)
 	})
+	if !collected {
+		return
+	}
 	for field := range reflect.TypeFor[card.Recipe]().Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		features = append(features, "card: options."+name)
@@ -41,11 +48,19 @@ func TestSurfaceOfJSON(t *testing.T) {
 }
 
 func TestSurfaceOfNames(t *testing.T) {
-	var features []string
+	var features, variables []string
+	for _, page := range slices.Concat(must(filepath.Glob("../../docs/*.md")), must(filepath.Glob("../../docs/*/*.md"))) {
+		if filepath.Base(page) != "development.md" {
+			variables = append(variables, regexp.MustCompile(`ASSAY_[A-Z_]+`).FindAllString(string(must(os.ReadFile(page))), -1)...)
+		}
+	}
+	e := dsl.NewEnv(t.Context)
 	for kind, names := range map[string][]string{
-		"catalogue": data.List().Columns()[0].Texts(),
-		"section":   card.SectionIDs(),
-		"threshold": card.Thresholds{}.Table().Columns()[0].Texts(),
+		"catalogue":          data.List().Columns()[0].Texts(),
+		"variable":           variables,
+		"column of AllPairs": e.Leaderboard(e.Load("sample")).AllPairs().Names(),
+		"section":            card.SectionIDs(),
+		"threshold":          card.Thresholds{}.Table().Columns()[0].Texts(),
 	} {
 		for _, name := range names {
 			features = append(features, kind+": "+name)
@@ -101,6 +116,7 @@ func everyReport(t *testing.T, e *dsl.Env) (reports []*report.Report) {
 		fit.CompareModels(), fit.Misfit(), fit.ShortForm(10), fit.Traits(2), fit.TraitsBy("cluster"), fit.Dependence(), fit.Explain(),
 		fit.ParallelAnalysis(), e.IRT(m).DIF("agent"), small.Abilities(fit), e.Scope(tasks, "gold"),
 		e.Contamination(e.LoadTable("patches.csv")), new(mine.Result),
+		e.Defects(dsl.Audit{Sampling: "stratified", Of: m, Labels: e.LoadTable("sample-audit"), By: "repo"}),
 	} {
 		reports = append(reports, result.Report())
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"go/constant"
 	"go/types"
 	"os"
 	"slices"
@@ -53,7 +54,10 @@ func lacking(sorted, wanted []string) []string {
 }
 
 func TestSurfaceOfCommands(t *testing.T) {
-	compareSurface(t, "commands", commandFeatures(rootCommand()))
+	root := rootCommand()
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultVersionFlag()
+	compareSurface(t, "commands", commandFeatures(root))
 }
 
 func commandFeatures(command *cobra.Command) []string {
@@ -104,6 +108,10 @@ func (d describer) object(object types.Object) []string {
 	case *types.Func:
 		return []string{"func " + name + d.signature(object.Signature())}
 	case *types.Const:
+		// A limit may rise, but text is what programs compare and store.
+		if object.Val().Kind() == constant.String {
+			return []string{"const " + name + " " + d.text(object.Type()) + " = " + object.Val().String()}
+		}
 		return []string{"const " + name + " " + d.text(object.Type())}
 	case *types.TypeName:
 		if !object.IsAlias() {
