@@ -116,7 +116,7 @@ func everyReport(t *testing.T, e *dsl.Env) (reports []*report.Report) {
 		fit.CompareModels(), fit.Misfit(), fit.ShortForm(10), fit.Traits(2), fit.TraitsBy("cluster"), fit.Dependence(), fit.Explain(),
 		fit.ParallelAnalysis(), e.IRT(m).DIF("agent"), small.Abilities(fit), e.Scope(tasks, "gold"),
 		e.Contamination(e.LoadTable("patches.csv")), new(mine.Result),
-		e.Defects(dsl.Audit{Sampling: "stratified", Of: m, Labels: e.LoadTable("sample-audit"), By: "repo"}),
+		e.Defects(dsl.Audit{Sampling: "stratified", Strata: []dsl.Stratum{{Name: "a", Items: 90, Reviewed: 9, Broken: 1}, {Name: "b", Items: 50, Reviewed: 9}}}),
 	} {
 		reports = append(reports, result.Report())
 	}
