@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -81,7 +82,7 @@ func TestLeakCheckReadsBinaryFiles(t *testing.T) {
 	err := runSteps(t.Context(), dockertest.Engine(t), plan.options.Containers, "", []step{func(ctx context.Context, b *batch) {
 		got = table.Each(plan.items, func(it item) probe.Answer { return b.searchHistory(ctx, it).answer })
 	}})
-	if err != nil || fmt.Sprint(got) != "[no yes]" {
+	if err != nil || !slices.Equal(got, []probe.Answer{probe.No, probe.Yes}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
