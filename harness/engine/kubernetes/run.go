@@ -187,19 +187,33 @@ func (c *cluster) Sweep(ctx context.Context, owner string) error {
 	return c.policies.DeleteCollection(ctx, metav1.DeleteOptions{}, owned)
 }
 
-// remove deletes Jobs, even if ctx has ended, and waits until they are gone. In
-// the foreground, a Job goes only after its pods.
+// remove deletes Jobs, even if ctx has ended, and waits until they and their pods
+// are gone. A Job that is deleted as soon as it is made can go before its pod
+// appears, so after an interrupt nothing must be seen for a while.
 func (c *cluster) remove(ctx context.Context, selected metav1.ListOptions) error {
+	var quiet time.Duration
+	if ctx.Err() != nil {
+		quiet = time.Second
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), removalTimeout)
 	defer cancel()
 	err := c.call(ctx, func(ctx context.Context) error {
 		return c.jobs.DeleteCollection(ctx, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationForeground)}, selected)
 	})
 	for start := time.Now(); err == nil; err = pause(ctx, start) {
-		left, err := c.jobs.List(ctx, selected)
-		if err != nil || len(left.Items) == 0 {
+		waited := time.Since(start)
+		if left, err := c.anyLeft(ctx, selected); err != nil || !left && waited >= quiet {
 			return err
 		}
 	}
 	return err
+}
+
+func (c *cluster) anyLeft(ctx context.Context, selected metav1.ListOptions) (bool, error) {
+	jobs, err := c.jobs.List(ctx, selected)
+	if err != nil || len(jobs.Items) > 0 {
+		return true, err
+	}
+	pods, err := c.pods.List(ctx, selected)
+	return err != nil || len(pods.Items) > 0, err
 }
