@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/go-zeromq/zmq4"
+
+	"github.com/assay-kernel/assay/stdlib/testenv"
 )
 
 func TestExecute(t *testing.T) {
@@ -90,6 +92,8 @@ func (endless) String() string { fmt.Println("started"); for {} }`)
 
 func TestInterruptStopsAProgram(t *testing.T) {
 	needsUnix(t)
+	testenv.Program(t, "echo")
+	testenv.Program(t, "sleep")
 	c := startKernel(t, "tcp").connect()
 	id := c.begin("$echo started\n$sleep 3600")
 	c.await("stream")
