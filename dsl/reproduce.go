@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/assay-kernel/assay/data/recipe"
-	"github.com/assay-kernel/assay/harness/engine/docker"
+	"github.com/assay-kernel/assay/harness"
 	"github.com/assay-kernel/assay/stdlib/agreement"
 	"github.com/assay-kernel/assay/stdlib/card"
 	"github.com/assay-kernel/assay/stdlib/probe"
@@ -155,7 +155,7 @@ func (r *Reproduction) HasDocker() bool {
 	if os.Getenv(NoContainers) != "" {
 		return false
 	}
-	engine, err := docker.Connect(r.env.context())
+	engine, err := harness.Connect(r.env.context(), harness.ContainerOptions{})
 	return err == nil && engine.Close() == nil
 }
 
