@@ -37,6 +37,7 @@ func TestConformance(t *testing.T) {
 			"secrets":                      hidesSecrets,
 			"second step":                  runsASecondStep,
 			"second step after a timeout":  stopsTheScriptBeforeTheSecondStep,
+			"every process killed":         goesOnAfterEveryProcessIsKilled,
 			"built image":                  runsABuiltImage,
 			"files that cannot be put":     failsOnFilesThatCannotBePut,
 			"cancellation":                 leavesNothingWhenCancelled,
@@ -229,6 +230,19 @@ func stopsTheScriptBeforeTheSecondStep(t subject) {
 	got := t.run(job)
 	t.want(&got, engine.Result{TimedOut: true, Files: map[string][]byte{"/out": []byte("so far")}})
 	t.want(got.Then, engine.Result{Log: []byte("asked\n"), TimedOut: true})
+}
+
+// The first killer lives on, and holds the script's output open.
+func goesOnAfterEveryProcessIsKilled(t subject) {
+	job := t.job("printf first >/out; echo before; (kill -KILL -1; sleep 600); echo after")
+	job.Collect = []string{"/out"}
+	job.Then = &engine.Step{Script: "echo $KEY | tee /out; (kill -KILL -1); echo after", Secrets: map[string]string{"KEY": "s3cret-key"}, Collect: job.Collect, Time: time.Minute}
+	got, masked := t.run(job), []byte("[secret KEY]\n")
+	t.want(&got, engine.Result{Log: []byte("before\n"), ExitCode: 137, Files: map[string][]byte{"/out": []byte("first")}})
+	t.want(got.Then, engine.Result{Log: masked, ExitCode: 137, Files: map[string][]byte{"/out": masked}})
+	if got.Lost > 0 {
+		t.Errorf("it ran %d times more", got.Lost)
+	}
 }
 
 // The image's own user, entry point and start-up file must not get in the way.

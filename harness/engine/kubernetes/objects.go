@@ -2,6 +2,7 @@ package kubernetes
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"math"
 	"time"
@@ -29,14 +30,10 @@ const (
 	keepFinished = 5 * time.Minute
 )
 
-// waitScript is the pod's first process. It gives the shell two minutes to
-// arrive, and ends once it is alone again, as it is when the client has gone.
-// It forks nothing, so there is nothing for a script to kill. Its stdin is silent.
-const waitScript = `trap '' HUP INT TERM
-others() { kill -0 -1 2>/dev/null; }
-until others || ((SECONDS > 120)); do read -t 0.05; done
-while others; do read -t 0.1; done
-exit 0`
+// waitScript is the pod's first process.
+//
+//go:embed wait.sh
+var waitScript string
 
 func newJob(name string, job engine.Job) *batchv1.Job {
 	about := metav1.ObjectMeta{

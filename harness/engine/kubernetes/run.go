@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -13,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/remotecommand"
+	"k8s.io/client-go/util/exec"
 	"k8s.io/streaming/pkg/httpstream"
 
 	"github.com/assay-kernel/assay/harness/engine"
@@ -69,14 +71,15 @@ func (c *cluster) run(ctx context.Context, name string, job engine.Job) (engine.
 		return engine.Result{}, err
 	}
 	defer c.activity.begin()()
-	streams, ended, err := c.exec(ctx, pod)
+	shells := &shells{cluster: c, pod: pod}
+	streams, err := shells.start(ctx)
 	if err != nil {
 		return engine.Result{}, err
 	}
 	result, err := shell.Run(ctx, streams, job)
 	switch {
 	case errors.Is(err, shell.ErrLost):
-		return c.explainLoss(ctx, name, result, <-ended)
+		return c.explainLoss(ctx, name, result, shells.ended())
 	case err == nil && (result.ExitCode == killed || result.Then != nil && result.Then.ExitCode == killed):
 		// As a pod is taken down, the shell may live to see its script die.
 		var pod *corev1.Pod
@@ -108,6 +111,31 @@ func (c *cluster) create(ctx context.Context, name string, job engine.Job) error
 		return fmt.Errorf("the cluster refused a Job: %s; check the namespace, its quota and its policies", brief(err.Error()))
 	}
 	return err
+}
+
+// shells are those of one pod. Unlike Docker's, they are not the first process, so
+// a script can kill one.
+type shells struct {
+	*cluster
+	pod string
+	// ended says how the latest did, once its streams are closed.
+	ended func() error
+}
+
+func (s *shells) start(ctx context.Context) (shell.Streams, error) {
+	streams, end, err := s.exec(ctx, s.pod)
+	if err != nil {
+		return streams, err
+	}
+	s.ended = sync.OnceValue(func() error { return <-end })
+	streams.Replace = func() (shell.Streams, bool) {
+		if exit, ok := errors.AsType[exec.ExitError](s.ended()); !ok || exit.ExitStatus() != killed {
+			return shell.Streams{}, false
+		}
+		next, err := s.start(ctx)
+		return next, err == nil
+	}
+	return streams, nil
 }
 
 // exec starts a shell in a pod. Once its streams are closed, ended says how they did.

@@ -2,8 +2,9 @@
 # answer lies between two says. Waiting and stopping use only builtins, since a
 # script may leave no process to spare.
 
-# However the shell ends, nothing outlives it.
-trap 'kill -KILL -1 2>/dev/null' EXIT
+# However the shell ends, nothing outlives it. SIGURG tells a pod's first process
+# that the shell was not killed, so that no other is coming.
+trap 'kill -KILL -1 2>/dev/null; kill -URG 1' EXIT
 # A script that tidies up with `pkill bash` must not end this one.
 trap : HUP INT TERM
 
@@ -76,10 +77,19 @@ run() {
 	done
 	wait $pid
 	code=$?
-	((!last)) || kill -KILL -1
+	! $last || kill -KILL -1
 	count_oom_kills
 	say $code $stopped $((oom_kills - oom_before))
 } 2>/dev/null
+
+# succeed LAST OOM_KILLS answers as run would have, in a shell that replaces one
+# which its script killed. So many processes had run out of memory before that.
+succeed() {
+	say
+	! $1 || kill -KILL -1
+	count_oom_kills
+	say 137 0 $((oom_kills - $2))
+} >&2 2>/dev/null
 
 # send PATH BYTES prints the start of a regular file.
 send() {

@@ -43,6 +43,9 @@ type Streams struct {
 	Stdout, Stderr io.Reader
 	// Close makes all reads and writes fail. It may be called more than once.
 	Close func()
+	// Replace starts a new shell in the same container, if this one has ended by
+	// SIGKILL. It is nil where no script can kill the shell.
+	Replace func() (Streams, bool)
 }
 
 type shell struct {
@@ -52,29 +55,24 @@ type shell struct {
 	secrets        []secret
 	// watchdog closes the streams if the shell takes too long.
 	watchdog *time.Timer
+	// disconnect closes the streams, and ends all that watches them.
+	disconnect func()
+	oomKills   int
 }
 
 // Run runs a job's steps and closes the streams. With an error comes what was
 // seen up to then.
 func Run(ctx context.Context, streams Streams, job engine.Job) (engine.Result, error) {
-	defer streams.Close()
-	defer context.AfterFunc(ctx, streams.Close)()
-	mark := rand.Text()
-	s := &shell{
-		Streams: streams, stdout: listen(streams.Stdout, mark), stderr: listen(streams.Stderr, mark),
-		limits: job.Limits, secrets: secretsOf(job), watchdog: time.AfterFunc(patience, streams.Close),
-	}
-	defer s.watchdog.Stop()
-	defer s.stdout.close()
-	defer s.stderr.close()
-	s.tell("mark=" + mark + "\n" + functions)
+	s := &shell{limits: job.Limits, secrets: secretsOf(job)}
+	s.connect(ctx, streams)
+	defer func() { s.disconnect() }()
 
 	first := engine.Step{Script: job.Script, Files: job.Files, Secrets: job.Secrets, Collect: job.Collect, Time: job.Limits.Time}
-	result, err := s.step(first, s.stdout, job.Then == nil)
+	result, err := s.step(ctx, first, false, job.Then == nil)
 	if err != nil || job.Then == nil {
 		return result, err
 	}
-	then, err := s.step(*job.Then, s.stderr, true)
+	then, err := s.step(ctx, *job.Then, true, true)
 	result.Then = &then
 	return result, err
 }
@@ -90,11 +88,26 @@ func OutOfMemory(result engine.Result) engine.Result {
 	return result
 }
 
-func (s *shell) step(step engine.Step, output *answers, last bool) (engine.Result, error) {
+func (s *shell) connect(ctx context.Context, streams Streams) {
+	mark := rand.Text()
+	s.Streams, s.stdout, s.stderr = streams, listen(streams.Stdout, mark), listen(streams.Stderr, mark)
+	s.watchdog = time.AfterFunc(patience, streams.Close)
+	forget := context.AfterFunc(ctx, streams.Close)
+	s.disconnect = func() {
+		s.stdout.close()
+		s.stderr.close()
+		s.watchdog.Stop()
+		forget()
+		streams.Close()
+	}
+	s.tell("mark=" + mark + "\n" + functions)
+}
+
+func (s *shell) step(ctx context.Context, step engine.Step, second, last bool) (engine.Result, error) {
 	if err := s.upload(step); err != nil {
 		return engine.Result{}, err
 	}
-	result, err := s.run(step, output, last)
+	result, err := s.run(ctx, step, second, last)
 	if err != nil {
 		return result, err
 	}
@@ -129,16 +142,13 @@ func (s *shell) upload(step engine.Step) error {
 	return err
 }
 
-func (s *shell) run(step engine.Step, output *answers, last bool) (result engine.Result, err error) {
-	command := "run " + scriptPath + " 0"
-	if last {
-		command = "run " + scriptPath + " 1"
-	}
+func (s *shell) run(ctx context.Context, step engine.Step, second, last bool) (result engine.Result, err error) {
+	command, output := fmt.Sprint("run ", scriptPath, " ", last), s.stdout
 	for name, value := range step.Secrets {
 		command += " " + bash.Quote(name+"="+value)
 	}
-	if output == s.stderr {
-		command += " >&2"
+	if second {
+		command, output = command+" >&2", s.stderr
 	}
 	s.watchdog.Reset(step.Time + patience)
 	s.tell(command)
@@ -160,14 +170,31 @@ func (s *shell) run(step engine.Step, output *answers, last bool) (result engine
 	result.Elapsed = time.Since(start)
 	result.Log, result.LogCut = log.Bytes()
 	if err != nil {
-		return result, err
+		if answer, err = s.succeed(ctx, last); err != nil {
+			return result, err
+		}
 	}
 	var oomKills int
 	if _, err := fmt.Sscan(answer, &result.ExitCode, &result.TimedOut, &oomKills); err != nil {
 		return result, ErrLost
 	}
-	result.OutOfMemory = oomKills > 0
+	result.OutOfMemory, s.oomKills = oomKills > 0, s.oomKills+oomKills
 	return result, nil
+}
+
+// succeed gets a script's answer from a new shell, if it killed the one that ran it.
+func (s *shell) succeed(ctx context.Context, last bool) (string, error) {
+	if s.Replace == nil {
+		return "", ErrLost
+	}
+	streams, replaced := s.Replace()
+	if !replaced {
+		return "", ErrLost
+	}
+	s.disconnect()
+	s.connect(ctx, streams)
+	s.tell(fmt.Sprint("succeed ", last, " ", s.oomKills))
+	return s.stderr.await(io.Discard)
 }
 
 func (s *shell) collect(path string, result *engine.Result) error {
