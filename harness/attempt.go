@@ -132,6 +132,9 @@ func judge(it item, job engine.Job, result engine.Result) Attempt {
 	case result.ExitCode == exitNoTestbed:
 		a.Outcome, a.Cause = HarnessError, EngineFailed
 		a.Detail = fmt.Sprintf("image %s has no /testbed; put the repository there", t.Image)
+	case result.ExitCode > exitBySignal:
+		// The container outlived the script, so the signal came from within.
+		a.Cause, a.Detail = NoResults, fmt.Sprintf("the script that runs the tests was ended by signal %d", result.ExitCode-exitBySignal)
 	case result.ExitCode != 0:
 		a.Outcome, a.Cause = HarnessError, EngineFailed
 		a.Detail = fmt.Sprintf("the container ended with code %d; check that nothing killed it and that its image suits this machine", result.ExitCode)

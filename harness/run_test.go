@@ -34,6 +34,7 @@ func TestExcessesOfAPatchAreItsOwn(t *testing.T) {
 	check(t, oneTask(unedited), Options{Containers: ContainerOptions{MemoryMB: 128, Processes: 32, LogMB: 1}}, map[string]expectation{
 		"hoards":  {conftest(`hoard = b"x" * (512 << 20)`), Unresolved, OutOfMemory},
 		"spawns":  {conftest(`import subprocess; [subprocess.Popen(["sleep", "60"]) for _ in range(64)]`), Unresolved, TestsFailed},
+		"kills":   {conftest(`import os; os.killpg(0, 15)`), Unresolved, NoResults},
 		"dials":   {conftest(dial), Unresolved, TestsFailed},
 		"babbles": {goldPatch() + conftest(`import atexit; atexit.register(print, "x" * (2 << 20))`), Resolved, ""},
 	})
@@ -54,10 +55,11 @@ func TestOurFailuresAreNotScored(t *testing.T) {
 	}{
 		"time":            {beforeTests("sleep 60"), Options{Containers: ContainerOptions{Timeout: time.Second}}, TimedOut, "raise Timeout"},
 		"memory":          {beforeTests(`python3 -c 'b"x" * (512 << 20)' || exit`), Options{Containers: ContainerOptions{MemoryMB: 64}}, OutOfMemory, "raise MemoryMB"},
-		"processes":       {beforeTests(`python3 -c 'import subprocess; subprocess.run("true")' || exit`), Options{Containers: ContainerOptions{Processes: 3}}, OutOfPIDs, "raise Processes"},
+		"processes":       {beforeTests(`python3 -c 'import subprocess; subprocess.run("true")' || exit`), Options{Containers: ContainerOptions{Processes: 4}}, OutOfPIDs, "raise Processes"},
 		"network unasked": {beforeTests("python3 -c '" + dial + "' || exit"), Options{}, NoNetwork, `Network: "on"`},
 		"network refused": {beforeTests("exit; pip install ."), Options{Containers: ContainerOptions{Network: "off"}}, NoNetwork, `Network: "on"`},
 		"broken script":   {beforeTests("python3() { echo not found; }"), Options{}, NoResults, "eval_script"},
+		"killing script":  {beforeTests("kill -KILL -1; exit"), Options{}, NoResults, "eval_script"},
 		"log":             {beforeTests(`seq 100000; trap 'seq 200000' EXIT`), Options{Containers: ContainerOptions{LogMB: 1}}, LogCut, "raise LogMB"},
 		"cores":           {beforeTests(`sed -i 's/^def test_length/@__import__("pytest").mark.skip(reason="needs 2 cores")\n&/' tests/*.py; git() { [[ $1 == checkout ]] || command git "$@"; }`), Options{}, TestsSkipped, "more cores"},
 		"test patch":      {beforeTests("git() { [[ $1 != apply ]]; }"), Options{}, TestPatchRejected, "base commit"},

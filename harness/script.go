@@ -24,10 +24,11 @@ var (
 )
 
 // The exit codes of run.sh. Once the patch is in, it exits 0 whatever the
-// tests do, so any other code means that something outside went wrong.
+// tests do, unless they kill it. Any other code means that something outside went wrong.
 const (
 	exitPatchRejected = 80
 	exitNoTestbed     = 81
+	exitBySignal      = 128 // plus the signal's number
 )
 
 // trial is what one container is to do with a task.
