@@ -159,6 +159,8 @@ func (s agentSystem) order(it item, run int, options ContainerOptions) order {
 func patchJob(t task.Task, c command, env []string, options ContainerOptions) engine.Job {
 	job := c.job(t, "/testbed", task.Phase{Env: env}, options)
 	job.Files["/assay/prepare.sh"] = []byte(withArguments(changesScript, []string{"remember"}))
+	// This may fail, in an image to which the set-up brings git.
+	job.Script = "[[ ! -e /assay/setup.sh ]] || bash /assay/prepare.sh &>/dev/null\n" + job.Script
 	job.Then = &engine.Step{
 		Script:  withArguments(changesScript, append([]string{"diff"}, slices.Sorted(maps.Keys(c.secrets))...)),
 		Secrets: c.secrets, Collect: []string{patchFile}, Time: choreTime,

@@ -127,6 +127,17 @@ rm -rf .git /tmp/*`,
 	}
 }
 
+// A tool's set-up often leaves files in the repository, which it then changes as it works.
+func TestPatchAppliesWhereTheSetUpDidNotRun(t *testing.T) {
+	runs := newMeter(t).agents(t, oneTask(unedited), AgentOptions{}, Agent{
+		Name:    "tool",
+		Setup:   "echo 0 | tee state lock settings; echo 'import x' >tests/test_intervals.py",
+		Command: applyGold() + "echo 1 >state; rm lock; echo 'import y' >tests/test_intervals.py",
+	})
+	expect(t, rows(runs, "resolved", "reason"), "true|")
+	expect(t, strings.Join(patch.Read(must(runs.Predictions())[0].Patch).Paths(), " "), "intervals.py state tests/test_intervals.py")
+}
+
 // snoop prints where each text is found: in any file outside the installed
 // languages, in any process, or in git. Each is given in base64, so that it does
 // not find itself.

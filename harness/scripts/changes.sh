@@ -1,6 +1,7 @@
-# With "remember", notes the state of /testbed. With "diff" and the names of
-# secrets, writes what has changed since to /assay/patch.diff. It keeps a
-# repository of its own, so commits and a wrecked .git make no difference.
+# With "remember", notes the state of /testbed: the first time, as the image's.
+# With "diff" and the names of secrets, writes what has changed since the last time
+# to /assay/patch.diff. It keeps a repository of its own, so commits and a wrecked
+# .git make no difference.
 set -eu
 state=/assay/before
 export LC_ALL=C HOME=/nonexistent XDG_CONFIG_HOME=/nonexistent GIT_CONFIG_NOSYSTEM=1 GIT_DIR=$state/git GIT_WORK_TREE=/testbed
@@ -23,8 +24,23 @@ remember() {
 	files >$state/all
 	git --git-dir=.git ls-files -z 2>/dev/null | sed -z 's|^|./|' | sort -z | comm -z -12 - $state/all >$state/tracked
 	not_ignored $state/all | sort -zu - $state/tracked >$state/kept
+	rm -f $GIT_DIR/index
 	keep <$state/kept
 	git write-tree >$state/tree
+	[[ -e $state/image ]] || cp $state/tree $state/image
+}
+
+# The patch is graded where no set-up has run. So a file that both the set-up and
+# the agent changed is compared with the image's.
+rebase() {
+	local image
+	image=$(<$state/image)
+	comm -z -12 <(changes --name-only -z | sort -z) <(git diff-tree -r --name-only -z "$image" "$base" | sort -z) >$state/both
+	[[ -s $state/both ]] || return 0
+	local -x GIT_INDEX_FILE=$state/index
+	git read-tree "$base"
+	xargs --null git --literal-pathspecs reset --quiet "$image" -- <$state/both
+	base=$(git write-tree)
 }
 
 # JSON holds only UTF-8, so any other text goes into the patch as binary.
@@ -52,6 +68,7 @@ diff() {
 	comm -z -12 $state/kept $state/now | keep
 	comm -z -13 $state/all $state/now >$state/new
 	not_ignored $state/new | keep
+	rebase
 	changes --patch --binary >/assay/patch.diff
 	is_binary /assay/patch.diff || ! is_utf8 /assay/patch.diff || return 0
 
