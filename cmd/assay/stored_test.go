@@ -93,22 +93,22 @@ func checkStoredCache(t *testing.T, e *dsl.Env) {
 		values, _ := must(r.Table(table)).Lookup(column)
 		return values.Texts()
 	}
-	wantSame(t, "gold", results(graded, "results", "strict"), []string{"true"})
-	wantSame(t, "the agent's verdicts", results(runs, "results", "resolved"), []string{"true", "false"})
-	wantSame(t, "the agent's costs", results(runs, "results", "cost"), []string{"0.25", "0.25"})
-	wantSame(t, "the review", results(reviewed, "reviews", "merged"), []string{"true"})
+	wantSame(t, "gold", results(graded.Report(), "results", "strict"), []string{"true"})
+	wantSame(t, "the agent's verdicts", results(runs.Report(), "results", "resolved"), []string{"true", "false"})
+	wantSame(t, "the agent's costs", results(runs.Report(), "results", "cost"), []string{"0.25", "0.25"})
+	wantSame(t, "the review", results(reviewed.Report(), "reviews", "merged"), []string{"true"})
 }
 
 // replayHarness repeats the calls of make.sh, on an engine that runs nothing.
-func replayHarness(t *testing.T, e *dsl.Env) (graded, runs, reviewed *report.Report) {
+func replayHarness(t *testing.T, e *dsl.Env) (*harness.Evaluation, *harness.AgentRuns, *harness.Reviewed) {
 	tasks := e.Tasks("tasks.jsonl").Raw()
 	gold := must(tasks.Gold())
 	on := idleEngine{t, strings.TrimSpace(string(must(os.ReadFile("image.txt"))))}
 	agent := harness.Agent{Name: "echo", Models: []string{"42", "43"}, Command: `echo "$ASSAY_MODEL" >answer; echo 0.25 >"$ASSAY_COST_FILE"`}
 	reviewer := harness.Reviewer{Name: "kind", Command: `echo accept >"$ASSAY_VERDICT_FILE"`}
-	return must(must(harness.NewPlan(tasks, gold, harness.Options{})).Run(t.Context(), on)).Report(),
-		must(must(harness.NewAgentPlan(tasks, []harness.Agent{agent}, harness.AgentOptions{})).Run(t.Context(), on)).Report(),
-		must(must(harness.NewReviewPlan(tasks, gold, reviewer, harness.ReviewOptions{})).Run(t.Context(), on)).Report()
+	return must(must(harness.NewPlan(tasks, gold, harness.Options{})).Run(t.Context(), on)),
+		must(must(harness.NewAgentPlan(tasks, []harness.Agent{agent}, harness.AgentOptions{})).Run(t.Context(), on)),
+		must(must(harness.NewReviewPlan(tasks, gold, reviewer, harness.ReviewOptions{})).Run(t.Context(), on))
 }
 
 type idleEngine struct {
