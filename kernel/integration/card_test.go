@@ -17,8 +17,8 @@ import (
 
 const tinyResults = "system,a,b,c,d,e,f\nalder,1,1,1,1,0,1\nbirch,1,1,0,1,0,0\ncedar,1,0,0,0,0,0\n"
 
-func withOwnCache(w *workspace) *workspace {
-	w.env = append(w.env, "ASSAY_CACHE="+w.path("cache"), "ASSAY_NO_CONTAINERS=1")
+func withoutContainers(w *workspace) *workspace {
+	w.env = append(w.env, "ASSAY_NO_CONTAINERS=1")
 	return w
 }
 
@@ -56,7 +56,7 @@ func TestNotebooksOnEveryCatalogueEntry(t *testing.T) {
 	for _, name := range data.Names() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := withOwnCache(newWorkspace(t))
+			w := withoutContainers(newWorkspace(t))
 			w.run(assay(t), "card", name, "-o", "made")
 			w.wantWorkedOut("made")
 			if _, err := os.Stat(w.path("made/inputs")); err == nil {
@@ -72,7 +72,7 @@ func TestNotebooksOnEveryCatalogueEntry(t *testing.T) {
 }
 
 func TestEveryFlagReachesTheCardAndItsNotebooks(t *testing.T) {
-	w := withOwnCache(newWorkspace(t))
+	w := withoutContainers(newWorkspace(t))
 	w.run(assay(t), "run", "-e", `
 		m := Load("sample")
 		Save(m.Systems("effort != 'low'"), "results.csv")
@@ -104,7 +104,7 @@ func TestEveryFlagReachesTheCardAndItsNotebooks(t *testing.T) {
 }
 
 func TestCardSaysWhatTheReaderSetAside(t *testing.T) {
-	w := withOwnCache(newWorkspace(t))
+	w := withoutContainers(newWorkspace(t))
 	w.write("results.csv", "task;A;B;C;D\nt1;1;0;1;TRUE\nt2;0;0;1;FALSE\nt3;1;1;0;TRUE\nTotal;2;1;2;2\n")
 	got := w.try(assay(t), "card", "results.csv", "-o", "card.json")
 	wantEqual(t, "status", got.status, 0)
@@ -112,7 +112,7 @@ func TestCardSaysWhatTheReaderSetAside(t *testing.T) {
 }
 
 func TestCardSavedFromACellVerifies(t *testing.T) {
-	w := withOwnCache(newWorkspace(t))
+	w := withoutContainers(newWorkspace(t))
 	w.write("results.csv", tinyResults)
 	w.write("audit.csv", "item,broken\na,false\ne,true\n")
 	w.write("reviews.csv", "passed,merged\n1,1\n1,0\n0,0\n")
@@ -129,7 +129,7 @@ func TestCardSavedFromACellVerifies(t *testing.T) {
 }
 
 func TestFolderRunsUnderJupyterAfterAMove(t *testing.T) {
-	w := withOwnCache(withJupyter(t))
+	w := withoutContainers(withJupyter(t))
 	w.write("results.csv", tinyResults)
 	w.run(assay(t), "card", "results.csv", "-o", "made")
 	w.wantWorkedOut("made")
@@ -170,7 +170,6 @@ func TestNotebookRaisesWhereTheCardDiffers(t *testing.T) {
 func TestGraderNotebookRunsContainers(t *testing.T) {
 	dockertest.BaseImage(t)
 	w := withCardNotebook(newWorkspace(t), "grader")
-	w.env = append(w.env, "ASSAY_CACHE="+w.path("cache"))
 	wantContains(t, w.run(assay(t), "run", "in.ipynb", "-p", `itemsWhere=item == "acme__intervals-101"`), "✓ Run again in containers")
 }
 
@@ -178,7 +177,7 @@ func TestGraderNotebookRunsContainers(t *testing.T) {
 // already in the cache.
 func BenchmarkVerifiedCard(b *testing.B) {
 	testenv.Mirror(b)
-	w := withOwnCache(newWorkspace(b))
+	w := withoutContainers(newWorkspace(b))
 	w.run(assay(b), "card", "swe-bench-verified", "-o", "made")
 	for _, args := range []string{"card swe-bench-verified -o card.html", "card swe-bench-verified -o made", "verify made", "card"} {
 		b.Run(args, func(b *testing.B) {

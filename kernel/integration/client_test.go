@@ -11,9 +11,11 @@ import (
 	"io"
 	"log"
 	"net"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -59,16 +61,24 @@ func (k *kernel) start() {
 	})
 }
 
-func freePorts(t testing.TB, n int) []int {
-	ports := make([]int, n)
-	for i := range ports {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		check(t, err)
-		defer listener.Close()
-		ports[i] = listener.Addr().(*net.TCPAddr).Port
+// freePorts stays below the range from which the system picks ports, where another
+// program could be given one before the kernel listens on it.
+func freePorts(t testing.TB, n int) (ports []int) {
+	const first, count = 10_000, 10_000
+	for range count {
+		port := first + (os.Getpid()*97+int(portsTried.Add(1)))%count
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			listener.Close()
+			if ports = append(ports, port); len(ports) == n {
+				return ports
+			}
+		}
 	}
-	return ports
+	t.Fatal("no port is free")
+	return nil
 }
+
+var portsTried atomic.Int32
 
 func (k *kernel) dial(channel string, socket zmq4.Socket) zmq4.Socket {
 	address := fmt.Sprintf("tcp://%s:%d", k.ip, k.ports[channel])
@@ -83,7 +93,7 @@ func (k *kernel) dial(channel string, socket zmq4.Socket) zmq4.Socket {
 func socketOptions(identity string) []zmq4.Option {
 	return []zmq4.Option{
 		zmq4.WithID(zmq4.SocketIdentity(identity)), zmq4.WithLogger(log.New(io.Discard, "", 0)),
-		zmq4.WithDialerRetry(10 * time.Millisecond), zmq4.WithDialerMaxRetries(3000),
+		zmq4.WithDialerRetry(10 * time.Millisecond), zmq4.WithDialerMaxRetries(int(patience / (10 * time.Millisecond))),
 	}
 }
 

@@ -16,7 +16,7 @@ func TestDoctorFollowsTheKernel(t *testing.T) {
 	testenv.Program(t, "jupyter")
 	dockertest.BaseImage(t)
 	w := newWorkspace(t)
-	w.env = append(w.env, "ASSAY_CACHE="+w.path("cache"), "KUBECONFIG="+w.path("none.yaml"))
+	w.env = append(w.env, "KUBECONFIG="+w.path("none.yaml"))
 	doctor := func() string { return strings.Join(strings.Fields(w.try(assay(t), "doctor").stdout), " ") }
 
 	wantContains(t, doctor(), "cache ok", "Jupyter absent", "Run 'assay install'", "Docker ok "+os.Getenv("DOCKER_HOST"))

@@ -121,7 +121,7 @@ type page struct {
 
 func openBrowser(t *testing.T) page {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.WindowSize(1200, 2400), chromedp.DisableGPU,
+		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.WindowSize(1200, 2400), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	if os.Geteuid() == 0 {

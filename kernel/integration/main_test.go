@@ -74,8 +74,8 @@ func needsUnix(t *testing.T) {
 	}
 }
 
-// workspace is a folder in which programs run apart from the user's Jupyter
-// settings.
+// workspace is a folder in which programs run apart from the user's cache and
+// Jupyter settings.
 type workspace struct {
 	t      testing.TB
 	folder string
@@ -84,7 +84,7 @@ type workspace struct {
 
 func newWorkspace(t testing.TB) *workspace {
 	w := &workspace{t: t, folder: t.TempDir(), env: os.Environ()}
-	for _, setting := range []string{"JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"} {
+	for _, setting := range []string{"ASSAY_CACHE", "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"} {
 		w.env = append(w.env, setting+"="+w.path("."+strings.ToLower(setting)))
 	}
 	return w

@@ -67,7 +67,7 @@ func TestManualCodeRuns(t *testing.T) {
 // exampleFiles makes the files that the examples name, in the folder "files".
 func exampleFiles(t *testing.T) *workspace {
 	w := newWorkspace(t)
-	w.env = append(w.env, "ASSAY="+assay(t), "ASSAY_CACHE="+w.path("cache"), "GIT_CONFIG_GLOBAL="+os.DevNull)
+	w.env = append(w.env, "ASSAY="+assay(t), "GIT_CONFIG_GLOBAL="+os.DevNull)
 	archive, err := txtar.ParseFile("testdata/manual.txtar")
 	check(t, err)
 	for _, file := range archive.Files {

@@ -27,14 +27,12 @@ func TestTourShowsTablesAndChartsUnderNbconvert(t *testing.T) {
 func TestTourOnVerified(t *testing.T) {
 	testenv.Mirror(t)
 	w := withTour(newWorkspace(t))
-	w.env = append(w.env, "ASSAY_CACHE="+w.path("cache"))
 	wantContains(t, w.run(assay(t), "run", tour, "-p", "source=swe-bench-verified"), "134 systems on 500 items", "79.2%")
 }
 
 func TestTourGradesPatchesInDocker(t *testing.T) {
 	dockertest.BaseImage(t)
 	w := withTour(newWorkspace(t))
-	w.env = append(w.env, "ASSAY_CACHE="+w.path("cache"))
 	output := strings.Join(strings.Fields(w.run(assay(t), "run", tour, "-p", "useDocker=true")), " ")
 	wantContains(t, output, "gold 100.0%", "wrong 0.0%")
 }

@@ -31,7 +31,7 @@ const marksItsRun = `import "os"
 os.WriteFile("was-run", nil, 0o644)`
 
 func TestVerifyNamesWhatWasChanged(t *testing.T) {
-	maker := withOwnCache(newWorkspace(t))
+	maker := withoutContainers(newWorkspace(t))
 	maker.write("results.csv", tinyResults)
 	maker.run(assay(t), "card", "results.csv", "-o", "card")
 	changed := strings.Replace(tinyResults, "cedar,1,0", "cedar,1,1", 1)
@@ -98,7 +98,7 @@ func TestVerifyNamesWhatWasChanged(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := withOwnCache(newWorkspace(t))
+			w := withoutContainers(newWorkspace(t))
 			check(t, os.CopyFS(w.path("card"), os.DirFS(maker.path("card"))))
 			test.change(w)
 			got := w.try(assay(t), "verify", "card")
@@ -115,7 +115,7 @@ func TestVerifyRunsAndFetchesOnlyWhenAsked(t *testing.T) {
 		_, _ = io.WriteString(w, tinyResults)
 	}))
 	defer server.Close()
-	w := withOwnCache(newWorkspace(t))
+	w := withoutContainers(newWorkspace(t))
 	w.run(assay(t), "card", server.URL+"/results.csv", "-o", "alone.json")
 	wantContains(t, w.try(assay(t), "verify", "alone.json").stdout, "fetched only with --execute")
 	wantEqual(t, "requests", requests.Load(), 1)

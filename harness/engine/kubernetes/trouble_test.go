@@ -96,12 +96,18 @@ func TestPodThatFitsNowhereWaitsOnlyWhileOthersRun(t *testing.T) {
 
 func TestPodThatIsRefusedIsExplained(t *testing.T) {
 	t.Parallel()
-	c, job := setUp(t, kubetest.Kubeconfig(t), patience{api: time.Hour, idle: 5 * time.Second}, "")
+	c, job := setUp(t, kubetest.Kubeconfig(t), patience{api: time.Hour, idle: 2 * time.Second}, "")
 	limit := `{"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "` + job.Owner + `"}, "spec": {"limits": [{"type": "Container", "max": {"memory": "1Ti"}}]}}`
 	kubetest.Kubectl(t, limit, "create", "--validate=false", "-f", "-")
 	defer kubetest.Kubectl(t, "", "delete", "limitrange", job.Owner)
 	job.Limits.MemoryBytes = 2 << 40
-	_, err := c.Run(t.Context(), job)
+	// A busy cluster may take longer than that patience to heed the limit, or to record its refusal.
+	var err error
+	kubetest.Await(t, "the refusal to be named", func() bool {
+		c.activity.begin()()
+		_, err = c.Run(t.Context(), job)
+		return err == nil || !regexp.MustCompile("has made none|Insufficient|Pending").MatchString(err.Error())
+	})
 	wantLine(t, err, "no pod started", "maximum memory usage per Container is 1Ti")
 }
 

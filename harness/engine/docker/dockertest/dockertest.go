@@ -67,7 +67,12 @@ func Client(t testing.TB) *client.Client {
 // Containers lists the containers, running or not, of jobs with a label.
 func Containers(t testing.TB, label, value string) []container.Summary {
 	t.Helper()
-	found, err := Client(t).ContainerList(context.Background(), container.ListOptions{
+	return containers(t, Client(t), label, value)
+}
+
+func containers(t testing.TB, api *client.Client, label, value string) []container.Summary {
+	t.Helper()
+	found, err := api.ContainerList(context.Background(), container.ListOptions{
 		All:     true,
 		Filters: filters.NewArgs(filters.Arg("label", docker.Label+"."+label+"="+value)),
 	})
@@ -77,11 +82,13 @@ func Containers(t testing.TB, label, value string) []container.Summary {
 	return found
 }
 
-// AwaitRunning returns the id of the container with a label, once it runs.
+// AwaitRunning returns the id of the container with a label, once it runs. It
+// waits for long enough to build an image on a busy machine.
 func AwaitRunning(t testing.TB, label, value string) string {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if found := Containers(t, label, value); len(found) > 0 && found[0].State == container.StateRunning {
+	api := Client(t)
+	for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if found := containers(t, api, label, value); len(found) > 0 && found[0].State == container.StateRunning {
 			return found[0].ID
 		}
 	}
