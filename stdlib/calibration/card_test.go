@@ -41,7 +41,7 @@ func TestCardOfASoundBenchmarkRarelyFails(t *testing.T) {
 	for _, c := range []struct {
 		size        cardSize
 		quick, full int // seeds
-	}{{cardSize{20, 100, 5}, 10, 140}, {flawedSize, 5, 60}, {cardSize{120, 400, 1}, 1, 20}} {
+	}{{cardSize{20, 100, 5}, 10, 140}, {flawedSize, 5, 60}, {cardSize{120, 400, 1}, 1, 140}} {
 		seeds := c.quick
 		if *full {
 			seeds = c.full

@@ -84,7 +84,7 @@ func (a spread) claim(s *Section, supported, who, what string) {
 	case a.Estimate <= 0:
 		s.cannot("Put %s in a reliable order: luck alone could give %s.", who, what)
 	default:
-		s.cannot("Put %s in a reliable order: only about %s of %s is more than luck.", who, a.share(a.Estimate), what)
+		s.cannot("Put %s in a reliable order: at most %s of %s is more than luck.", who, a.share(a.Interval.High), what)
 	}
 }
 

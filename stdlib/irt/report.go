@@ -183,7 +183,8 @@ func (r *Result) warnings() []string {
 		warn("The Rasch model takes all items to discriminate equally. Where they do not, its intervals can be too narrow.")
 	}
 	if r.fit.Model.Asymptotes > 0 {
-		warn("With fewer than about 1,000 systems, an item's guess and slip owe much to their prior. CompareModels says whether they help.")
+		warn("With fewer than about 1,000 systems, an item's guess and slip owe much to their prior. CompareModels says whether they help. " +
+			"This model's intervals are too narrow, those of the items most of all.")
 	}
 	if spread := r.pooledSD(); r.fit.Model.Fixed != nil && math.Abs(math.Log(spread)) > math.Log(1.1) {
 		warn("The fixed prior has pulled the abilities to an SD of %.2f, where the model says 1, so the intervals do not hold. "+

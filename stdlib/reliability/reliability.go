@@ -37,7 +37,7 @@ type Result struct {
 
 // Estimate computes alpha over all systems and over the leaders.
 func Estimate(m *responses.Responses) (*Result, error) {
-	r := &Result{Overall: alphaOf(m, m.Ranking()), Leaders: alphaOf(m, m.Leaders()), m: m}
+	r := &Result{Overall: alphaOf(m, m.Ranking()), Leaders: alphaOf(m, m.Leaders()).allowingForSelection(), m: m}
 	if r.Overall.Systems < fewestSystems || r.Overall.Items < fewestItems {
 		return nil, fmt.Errorf("%w: reliability needs at least %d systems and %d items that all of them ran, and these data have %d and %d",
 			responses.ErrTooFew, fewestSystems, fewestItems, r.Overall.Systems, r.Overall.Items)
@@ -78,6 +78,17 @@ func alphaOf(m *responses.Responses, systems []int) Alpha {
 		a.Estimate = math.Round(1e12*(1-noise)) / 1e12 // so that exactly 0.8 is not just under it
 		a.Interval = stats.Interval{Low: 1 - noise*quantileF(1-stats.Alpha/2, n-1, residualDF), High: 1 - noise*quantileF(stats.Alpha/2, n-1, residualDF)}
 	}
+	return a
+}
+
+// allowingForSelection raises the upper bound for systems that were picked by
+// these scores. Alpha takes their true variance to be the observed one less the
+// noise, but the weaker of them got in by luck, which bunches their scores. By
+// Kelley's formula it is r²·observed + r·noise, where the field's reliability r
+// is at most 1. So the bound adds the noise.
+func (a Alpha) allowingForSelection() Alpha {
+	noise := 1 - a.Interval.High // over the observed variance
+	a.Interval.High = (1 + noise) / (1 + 2*noise)
 	return a
 }
 

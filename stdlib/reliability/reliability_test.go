@@ -15,7 +15,7 @@ import (
 
 // The expected value is R's psych::alpha.
 func TestAlpha(t *testing.T) {
-	result, err := reliability.Estimate(fixture.File(t, "testdata/twopl.csv"))
+	result, err := reliability.Estimate(fixture.File(t, "../irt/testdata/twopl.csv"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -62,7 +62,11 @@ func (r *Result) finding() string {
 	}
 	finding := fmt.Sprintf("Of the spread in scores, %s is real rather than luck in the choice of items.", r.Overall.share())
 	if !math.IsNaN(r.Leaders.Estimate) {
-		finding += fmt.Sprintf(" Among the top %d, %s is.", r.Leaders.Systems, r.Leaders.share())
+		finding += fmt.Sprintf(" Among the top %d, %s is", r.Leaders.Systems, r.Leaders.share())
+		if high := r.Leaders.Interval.High; high < 0.995 {
+			finding += fmt.Sprintf(", though it may be up to %.0f%%", 100*high)
+		}
+		finding += "."
 	}
 	return finding
 }
@@ -89,7 +93,8 @@ func (r *Result) warnings() []string {
 	case math.IsNaN(r.Leaders.Estimate):
 		warnings = append(warnings, "The leaders all have the same score, so nothing ranks them.")
 	default:
-		warnings = append(warnings, "The leaders were picked by these same scores, which their interval does not allow for.")
+		warnings = append(warnings, "The leaders were picked by these same scores, which bunches them. So their estimate errs low, "+
+			"and the top of its interval is raised to allow for that.")
 	}
 	return warnings
 }

@@ -115,11 +115,18 @@ func (r *Result) Report() *report.Report {
 			report.Count("overlapping", "Leaders whose intervals overlap the first's", r.Overlapping),
 		},
 		Charts:   []*chart.Chart{r.chart()},
-		Warnings: r.m.Caveats(),
+		Warnings: r.warnings(),
 		Method: "Counts over the items that at least two leaders ran, with Clopper-Pearson intervals. " +
 			"Leaders are the top 20 systems, or the top half of fewer than 40; the fewer they are, the fewer items separate them.",
 		Data: r.m.Label(),
 	}
+}
+
+func (r *Result) warnings() []string {
+	if r.Overlapping == 0 {
+		return r.m.Caveats()
+	}
+	return append(r.m.Caveats(), "The best score is the highest of several that are close, so it runs high. Its interval is that one system's, and does not allow for this.")
 }
 
 func (r *Result) rules() (sentences string) {

@@ -2,6 +2,8 @@ package saturation_test
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/assay-kernel/assay/stdlib/internal/fixture"
@@ -25,6 +27,9 @@ run once,1,,0,0
 		t.Errorf("got %v", got)
 	}
 	fixture.Near(t, "best", r.Best.Estimate, 0.75, 0)
+	if warnings := fmt.Sprint(r.Report().Warnings); !strings.Contains(warnings, "runs high") {
+		t.Errorf("the best of two close scores has only the warnings %s", warnings)
+	}
 }
 
 func TestOneSystemIsTooFew(t *testing.T) {

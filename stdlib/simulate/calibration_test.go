@@ -62,7 +62,7 @@ func flawed(each int) simulate.Options {
 
 func TestCalibrationOfIntervals(t *testing.T) {
 	covers := promises{"ability": {0.93, 0.97}}
-	study(t, measureIntervals, []design{
+	study(t, onFit(irt.Options{}, measureIntervals), []design{
 		{name: "130x500", options: sound, quick: 10, full: 240, want: covers},
 		{name: "130x500 skewed", options: skewed, full: 240},
 		{name: "130x500 with cluster effects", options: simulate.Options{Clusters: 12, ClusterEffect: 0.5}, full: 60},
@@ -72,13 +72,16 @@ func TestCalibrationOfIntervals(t *testing.T) {
 		{name: "30x100 with partial credit", options: sized(30, 100, partial), full: 240, want: covers},
 		{name: "12x40", options: sized(12, 40, sound), full: 240},
 	})
+	study(t, onFit(irt.Options{Model: "3pl"}, measureIntervals), []design{
+		{name: "3PL 130x100, 50 floors", options: sized(130, 100, simulate.Options{Floor: 50}), full: 60},
+		{name: "3PL 1000x70, 35 floors", options: sized(1000, 70, simulate.Options{Floor: 35}), full: 60},
+	})
+	study(t, onFit(irt.Options{Model: "4pl"}, measureIntervals), []design{
+		{name: "4PL 130x100, 30 floors and 30 ceilings", options: sized(130, 100, simulate.Options{Floor: 30, Ceiling: 30}), full: 60},
+	})
 }
 
-func measureIntervals(t *testing.T, b *simulate.Benchmark, o simulate.Options, r rates) error {
-	fit, err := irt.Fit(t.Context(), b.Responses, irt.Options{})
-	if err != nil {
-		return err
-	}
+func measureIntervals(_ *testing.T, b *simulate.Benchmark, fit *irt.Result, o simulate.Options, r rates) error {
 	r.add("converged", fit.Converged)
 	// The fit's scale is that on which these very systems have mean 0 and SD 1.
 	abilities := slices.Concat(b.Abilities...)
@@ -96,6 +99,12 @@ func measureIntervals(t *testing.T, b *simulate.Benchmark, o simulate.Options, r
 		}
 		r.add("discrimination", item.Discrimination.Interval.Contains(b.Items[i].Discrimination*sd))
 		r.add("difficulty", item.Difficulty.Interval.Contains((b.Items[i].Difficulty-mean)/sd))
+		switch b.Items[i].Flaw {
+		case simulate.Floor:
+			r.add("guess", item.Guess.Interval.Contains(0.4))
+		case simulate.Ceiling:
+			r.add("slip", item.Slip.Interval.Contains(0.5))
+		}
 	}
 	return nil
 }

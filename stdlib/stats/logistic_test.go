@@ -12,7 +12,7 @@ import (
 
 // The expected values are R's glm and clubSandwich.
 func TestLogisticWithClusters(t *testing.T) {
-	m := fixture.File(t, "testdata/paired.csv")
+	m := fixture.File(t, "../compare/testdata/paired.csv")
 	predictor, _ := m.ItemTable().Lookup("x")
 	x := mat.NewDense(m.NumItems(), 2, nil)
 	for item, value := range predictor.Numbers() {
