@@ -1,9 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -130,13 +130,9 @@ func addLoadFlags(command *cobra.Command, load *formats.Options) {
 	flags.StringArrayVar(&load.Metadata, "metadata-column", nil, "a `column` of a wide table that holds no scores (LoadOptions.Metadata)")
 	flags.StringVar(&load.Part, "part", "", "the `name` of the sheet, list, board, benchmark or filter to read (LoadOptions.Part)")
 	flags.BoolVar(&load.RepeatsAsRuns, "repeats-as-runs", false, "read a second result for a system and item as another run (LoadOptions.RepeatsAsRuns)")
-	flags.Func("items", "a `file` with every item id of the benchmark, one to a line (LoadOptions.Items)", func(path string) error {
-		content, err := os.ReadFile(path)
-		for line := range strings.Lines(string(content)) {
-			if id := strings.Trim(line, "\ufeff \t\r\n"); id != "" {
-				load.Items = append(load.Items, id)
-			}
-		}
+	flags.Func("items", "a `file` with every item id of the benchmark: one to a line, or a table of items (LoadOptions.Items)", func(path string) error {
+		ids, err := formats.ReadItems(context.Background(), path)
+		load.Items = append(load.Items, ids...)
 		return err
 	})
 	flags.StringVar(&load.Missing, "missing", "", "how to count what has no score: `failed or apart` (LoadOptions.Missing)")

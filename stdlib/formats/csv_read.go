@@ -75,10 +75,34 @@ func (s *sheet) fillFrom(records []record) error {
 			r.fields, start = slices.Insert(r.fields, 0, ""), above
 		}
 	}
+	if at := indexNamesRow(records[:min(len(records), rowsSniffed)], start); at > 0 {
+		copy(records[at-1].fields, records[at].fields[:records[at].width()])
+		records, start = slices.Delete(records, at, at+1), at-1
+	}
 	if start > 0 {
 		s.notef("%s above the header on %s %d %s skipped.", words.Count(start, s.unit), s.unit, records[start].line, words.Agree(start, "was", "were"))
 	}
 	return s.fill(records[start], records[start+1:])
+}
+
+// indexNamesRow finds the row that names only the first columns, under one that
+// names the rest, or returns 0. pandas writes columns of several levels so, and
+// the first cell of the row above then says what the columns are, not the rows.
+func indexNamesRow(records []record, header int) int {
+	isName := func(field string) bool {
+		return isNamed(field, slices.Concat(systemNames, itemNames, vagueItemNames, setupNames, runNames))
+	}
+	for at := max(2, header); at < min(len(records), header+4); at++ {
+		above, r := records[at-1], records[at]
+		isWider := func(other record) bool { return other.width() > r.width() }
+		if !isWider(above) || !slices.ContainsFunc(records[at+1:], isWider) || !slices.ContainsFunc(r.fields, isName) {
+			continue
+		}
+		if corner := strings.Join(above.fields[:r.width()], ""); corner == "" || isName(corner) {
+			return at
+		}
+	}
+	return 0
 }
 
 // readRecords returns up to limit rows that are not blank, or all for -1.

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,10 @@ type workbook struct {
 	*excelize.File
 	from1904 bool
 	isDate   map[int]bool // by style
+	// toRecalculate is set by libraries that cannot work out a formula. Some store
+	// no result, and XlsxWriter stores 0.
+	toRecalculate bool
+	uncalculated  map[string]string // the first such cell of each sheet
 }
 
 func readWorkbook(ctx context.Context, content []byte, part string) (s *sheet, err error) {
@@ -40,7 +45,11 @@ func readWorkbook(ctx context.Context, content []byte, part string) (s *sheet, e
 	}
 	defer file.Close()
 	properties, _ := file.GetWorkbookProps() // without them, the defaults hold
-	w := &workbook{File: file, from1904: properties.Date1904 != nil && *properties.Date1904, isDate: map[int]bool{}}
+	calculation, _ := file.GetCalcProps()
+	w := &workbook{
+		File: file, from1904: properties.Date1904 != nil && *properties.Date1904, isDate: map[int]bool{},
+		toRecalculate: calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad, uncalculated: map[string]string{},
+	}
 
 	var filled, likely []string
 	records := map[string][]record{}
@@ -65,6 +74,9 @@ func readWorkbook(ctx context.Context, content []byte, part string) (s *sheet, e
 	if err != nil {
 		return nil, err
 	}
+	if cell := w.uncalculated[name]; cell != "" {
+		return nil, fmt.Errorf("sheet %q: cell %s has a formula that was never calculated; recalculate the workbook in a spreadsheet, and save it", name, cell)
+	}
 	return s, s.fillFrom(records[name])
 }
 
@@ -75,7 +87,9 @@ func damagedWorkbook(err error) error {
 // records returns the rows that are not blank, all equally long.
 func (w *workbook) records(ctx context.Context, name string) ([]record, error) {
 	// The row iterator stops at broken XML without a word, whereas this parses it all.
-	if _, err := w.GetCellStyle(name, "A1"); err != nil && !strings.Contains(err.Error(), "not a worksheet") {
+	if _, err := w.GetCellStyle(name, "A1"); err != nil && strings.Contains(err.Error(), "not a worksheet") {
+		return nil, nil // a chart
+	} else if err != nil {
 		return nil, damagedWorkbook(err)
 	}
 	rows, err := w.Rows(name)
@@ -95,9 +109,7 @@ func (w *workbook) records(ctx context.Context, name string) ([]record, error) {
 			return nil, err
 		}
 		for i, raw := range fields {
-			if fields[i], err = w.value(name, i+1, line, raw); err != nil {
-				return nil, err
-			}
+			fields[i] = w.value(name, i+1, line, raw)
 		}
 		if r := (record{line, fields}); r.filled() > 0 {
 			records = append(records, r)
@@ -110,7 +122,8 @@ func (w *workbook) records(ctx context.Context, name string) ([]record, error) {
 }
 
 // fillMerged repeats a value down the cells that it is merged with, which is
-// how pandas writes an index of several levels.
+// how pandas writes an index of several levels. A score is repeated across them
+// too, but not a title.
 func (w *workbook) fillMerged(name string, records []record) error {
 	merged, err := w.GetMergeCells(name, true)
 	if err != nil {
@@ -120,11 +133,17 @@ func (w *workbook) fillMerged(name string, records []record) error {
 		column, top, topErr := excelize.CellNameToCoordinates(cells.GetStartAxis())
 		right, bottom, bottomErr := excelize.CellNameToCoordinates(cells.GetEndAxis())
 		first, found := slices.BinarySearchFunc(records, top, func(r record, line int) int { return r.line - line })
-		if topErr != nil || bottomErr != nil || !found || column != right || column > len(records[first].fields) {
+		if topErr != nil || bottomErr != nil || !found || column > len(records[first].fields) {
 			continue
 		}
-		for row := first + 1; row < len(records) && records[row].line <= bottom; row++ {
-			records[row].fields[column-1] = records[first].fields[column-1]
+		value := records[first].fields[column-1]
+		if _, err := parseCell(value); err != nil && column != right {
+			continue
+		}
+		for row := first; row < len(records) && records[row].line <= bottom; row++ {
+			for i := column - 1; i < min(right, len(records[row].fields)); i++ {
+				records[row].fields[i] = value
+			}
 		}
 	}
 	return nil
@@ -134,22 +153,23 @@ var zeroPadded = regexp.MustCompile(`^0\d+$`)
 
 // value writes a cell as its CSV field would be. Excel stores true as 1, a date
 // as a count of days, and an id shown as 007 as 7.
-func (w *workbook) value(sheet string, column, row int, raw string) (string, error) {
+func (w *workbook) value(sheet string, column, row int, raw string) string {
 	cell, _ := excelize.CoordinatesToCellName(column, row) // both came from the sheet
-	if raw == "" {
+	if raw == "" || raw == "0" && w.toRecalculate {
 		if formula, _ := w.GetCellFormula(sheet, cell); formula != "" && w.kindOf(sheet, cell) != excelize.CellTypeFormula {
-			return "", fmt.Errorf("cell %s has a formula that was never calculated; open the workbook in a spreadsheet, and save it", cell)
+			w.uncalculated[sheet] = cmp.Or(w.uncalculated[sheet], cell)
+			return "=" + formula
 		}
 	}
 	number, isNumber := plainNumber(raw)
 	if !isNumber {
-		return norm.NFC.String(strings.TrimFunc(raw, isPadding)), nil
+		return norm.NFC.String(strings.TrimFunc(raw, isPadding))
 	}
 	switch kind := w.kindOf(sheet, cell); {
 	case kind == excelize.CellTypeBool:
-		return strconv.FormatBool(number != 0), nil
+		return strconv.FormatBool(number != 0)
 	case kind != excelize.CellTypeNumber && kind != excelize.CellTypeUnset:
-		return raw, nil
+		return raw
 	}
 	switch style, _ := w.GetCellStyle(sheet, cell); {
 	case style == 0:
@@ -157,14 +177,14 @@ func (w *workbook) value(sheet string, column, row int, raw string) (string, err
 		if w.from1904 {
 			number += 1462
 		}
-		return table.Times("", []time.Time{excelDate(number)}).Text(0), nil
+		return table.Times("", []time.Time{excelDate(number)}).Text(0)
 	default:
 		if shown, _ := w.GetCellValue(sheet, cell); zeroPadded.MatchString(shown) && strings.TrimLeft(shown, "0") == raw {
-			return shown, nil
+			return shown
 		}
 	}
 	// Excel writes 0.1 as 0.10000000000000001.
-	return strconv.FormatFloat(number, 'f', -1, 64), nil
+	return strconv.FormatFloat(number, 'f', -1, 64)
 }
 
 func (w *workbook) kindOf(sheet, cell string) excelize.CellType {
@@ -173,7 +193,7 @@ func (w *workbook) kindOf(sheet, cell string) excelize.CellType {
 }
 
 var (
-	literalInFormat = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|\\.`)
+	literalInFormat = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
 	// The built-in number formats that show a day (ECMA-376, part 1, 18.8.30).
 	dateFormats = []int{14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 36, 50, 51, 54, 57, 58}
 )

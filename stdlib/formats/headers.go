@@ -60,6 +60,7 @@ var (
 	trimmings = regexp.MustCompile(`^(metadata|meta|results?|report|test_result\.report)\.|_?(\(%\)|%|pct|percent)$`)
 	// The ids of SWE-bench and its kin, and of EvalPlus.
 	benchmarkID = regexp.MustCompile(`^([\w.-]+__[\w.-]+-(\d+|[0-9a-f]{40}.*)|(HumanEval|Mbpp|BigCodeBench)/\d+)$`)
+	flagName    = regexp.MustCompile(`^(is|has|uses|needs)_`)
 	dateName    = regexp.MustCompile(`(^|_)(date|cutoff|released?|created|timestamp)(_|$)|_at$`)
 )
 

@@ -27,7 +27,7 @@ type Options struct {
 	// OutOf is the full mark where plain numbers do not run from 0 to 1.
 	OutOf float64 `json:"out_of,omitzero"`
 	// Metadata names the columns of a wide table that look like scores but are
-	// not. Once it is set, even to an empty list, true/false columns are scores.
+	// not. Once it is set, even to [""], the other true/false columns are scores.
 	Metadata []string `json:"metadata,omitzero"`
 	// Part chooses among a file's sheets, lists, boards, benchmarks or filters.
 	Part string `json:"part,omitzero"`

@@ -109,32 +109,39 @@ var tableReadings = map[string]reading{
 	"k over n":           one("a.csv", "task,passed,trials\nx,6,5\n", "error: not a count of successes in 5"),
 	"eval-arena":         one("r.csv", ",model,example_id,pass1,count\n0,a,x,0.5,4.0\n", "a: x=2/4"),
 
-	"a flag":           one("r.csv", "system,tuned,x,y\na,TRUE,1,0\nb,FALSE,0,0\n", "a: x=1 y=0; b: x=0 y=0"),
-	"a flag by name":   one("r.csv", "system,Open Weights,x\na,true,false\n", "a: x=0"),
-	"no flags":         one("r.csv", "system,w,x,y\na,true,1,0\n", "a: w=1 x=1 y=0").with(formats.Options{Metadata: []string{}}),
-	"known ids across": one("r.csv", ",tuned,HumanEval/0,HumanEval/1,HumanEval/2\na,1,1,0,0\n", "a: HumanEval/0=1 HumanEval/1=0 HumanEval/2=0"),
-	"known ids down":   one("r.csv", "name,a,b\nacme__web-12,1,0\n", "a: acme__web-12=1; b: acme__web-12=0"),
-	"two agents":       one("r.csv", "model,agent,task,score\nm,loom,x,1\nm,lathe,y,0\n", "m/loom: x=1 y=-; m/lathe: x=- y=0"),
-	"generic name":     one("a/results.csv", "id,passed\n007,1\ny,0\n", cleanCells),
-	"ids of trials":    one("a.csv", "run_id,task,score\nr1,x,1\nr2,y,0\nr3,x,0\n", "a: x=1,0 y=0,-"),
-	"repeats":          one("a.csv", "task,score\nx,1\nx,0\n", "error: LoadOptions.RepeatsAsRuns"),
-	"repeats as runs":  one("a.csv", "task,score\nx,1\nx,0\n", "a: x=1,0").with(formats.Options{RepeatsAsRuns: true}),
-	"only passes":      one("r.csv", "system,item,score\na,x,1\nb,y,1\n", "error: LoadOptions.Items"),
-	"passes on a list": one("a.csv", "item,score\nx,1\n", "a: x=1 y=0").with(formats.Options{Items: []string{"x", "y"}}),
-	"some of a list":   one("a.csv", "item,score\nx,0\n", "a: x=0 y=-").with(formats.Options{Items: []string{"x", "y"}}),
-	"wrong option":     one("r.csv", cleanCSV, "error: LoadOptions.Missing").with(formats.Options{Missing: "zero"}),
+	"a flag":                one("r.csv", "system,is_tuned,x,y\na,TRUE,1,0\nb,FALSE,0,0\n", "a: x=1 y=0; b: x=0 y=0"),
+	"flag or system":        one("r.csv", "task,a,b,c,std\nx,1,0,yes,0.5\n", `error: Metadata to "std" for scores, or else to "c" and "std"`),
+	"no flag, by flag":      one("r.csv", "task,a,b,c\nx,1,0,yes\n", "a: x=1; b: x=0; c: x=1").with(formats.Options{Metadata: []string{""}}),
+	"a known id is no flag": one("r.csv", "system,tuned,Mbpp/1,Mbpp/2,Mbpp/3,Mbpp/4\na,no,yes,1,0,0\n", "a: Mbpp/1=1 Mbpp/2=1 Mbpp/3=0 Mbpp/4=0"),
+	"a flag by name":        one("r.csv", "system,Open Weights,x\na,true,false\n", "a: x=0"),
+	"no flags":              one("r.csv", "system,w,x,y\na,true,1,0\n", "a: w=1 x=1 y=0").with(formats.Options{Metadata: []string{}}),
+	"known ids across":      one("r.csv", ",tuned,HumanEval/0,HumanEval/1,HumanEval/2\na,1,1,0,0\n", "a: HumanEval/0=1 HumanEval/1=0 HumanEval/2=0"),
+	"known ids down":        one("r.csv", "name,a,b\nacme__web-12,1,0\n", "a: acme__web-12=1; b: acme__web-12=0"),
+	"two agents":            one("r.csv", "model,agent,task,score\nm,loom,x,1\nm,lathe,y,0\n", "m/loom: x=1 y=-; m/lathe: x=- y=0"),
+	"generic name":          one("a/results.csv", "id,passed\n007,1\ny,0\n", cleanCells),
+	"ids of trials":         one("a.csv", "run_id,task,score\nr1,x,1\nr2,y,0\nr3,x,0\n", "a: x=1,0 y=0,-"),
+	"repeats":               one("a.csv", "task,score\nx,1\nx,0\n", "error: LoadOptions.RepeatsAsRuns"),
+	"repeats as runs":       one("a.csv", "task,score\nx,1\nx,0\n", "a: x=1,0").with(formats.Options{RepeatsAsRuns: true}),
+	"only passes":           one("r.csv", "system,item,score\na,x,1\nb,y,1\n", "error: LoadOptions.Items"),
+	"passes on a list":      one("a.csv", "item,score\nx,1\n", "a: x=1 y=0").with(formats.Options{Items: []string{"x", "y"}}),
+	"some of a list":        one("a.csv", "item,score\nx,0\n", "a: x=0 y=-").with(formats.Options{Items: []string{"x", "y"}}),
+	"wrong option":          one("r.csv", cleanCSV, "error: LoadOptions.Missing").with(formats.Options{Missing: "zero"}),
 
-	"pandas' margins": one("r.csv", "model,x,y,All\na,1,0,0.5\nb,0,0,0\nAll,0.5,0,0.25\n", "a: x=1 y=0; b: x=0 y=0"),
-	"statistics":      one("r.csv", "model,x,mean_gap,Solve rate (%),std,ci_low\na,1,0,0.5,0.7,0.1\n", "a: x=1 mean_gap=0"),
-	"no statistics":   one("r.csv", "model,x,median\na,1,0\n", "a: x=1 median=0").with(formats.Options{Metadata: []string{}}),
-	"only statistics": one("r.csv", "model,accuracy,stderr\na,0.5,0.1\nb,0.4,0.1\n", "error: no result for each item"),
-	"costs across":    one("r.csv", "task,a,a_cost\nx,1,0.3\ny,0,0.2\n", "a: x=1 y=0"),
-	"score or total":  one("a.csv", "task,score,applied\nx,1,1\ny,0,1\n", `error: set LoadOptions.Score to "score"`),
-	"score as total":  one("r.csv", "task,a,b,score\nx,1,0,50%\ny,0,0,0%\n", "a: x=1 y=0; b: x=0 y=0"),
-	"no header":       one("a.csv", "acme__web-1,1\nacme__web-2,0\n", "error: the header is missing"),
-	"R's header":      one("r.csv", "a,b\nacme__web-1,1,0\nacme__web-2,0,0\n", "a: acme__web-1=1 acme__web-2=0; b: acme__web-1=0 acme__web-2=0"),
-	"rows by index":   one("r.json", `{"3": {"model": "a", "task": "007", "resolved": 1}, "8": {"model": "a", "task": "y", "resolved": 0}}`, cleanCells),
+	"pandas' margins":  one("r.csv", "model,x,y,All\na,1,0,0.5\nb,0,0,0\nAll,0.5,0,0.25\n", "a: x=1 y=0; b: x=0 y=0"),
+	"pandas' levels":   one("r.csv", ",score,score\nmodel,a,b\ntask,,\nx,1,0\n", "a: x=1; b: x=0"),
+	"levels in Excel":  one("r.xlsx", workbookOf([][]any{{nil, "score"}, {"task", "007", "y"}, {"model"}, {"a", 1, 0}}), cleanCells),
+	"levels both ways": one("r.csv", ",,score,score\ntask,,007,y\nmodel,run,,\na,1,1,0\n", cleanCells),
+	"statistics":       one("r.csv", "model,x,mean_gap,Solve rate (%),std,ci_low\na,1,0,0.5,0.7,0.1\n", "a: x=1 mean_gap=0"),
+	"no statistics":    one("r.csv", "model,x,median\na,1,0\n", "a: x=1 median=0").with(formats.Options{Metadata: []string{}}),
+	"only statistics":  one("r.csv", "model,accuracy,stderr\na,0.5,0.1\nb,0.4,0.1\n", "error: no result for each item"),
+	"costs across":     one("r.csv", "task,a,a_cost\nx,1,0.3\ny,0,0.2\n", "a: x=1 y=0"),
+	"score or total":   one("a.csv", "task,score,applied\nx,1,1\ny,0,1\n", `error: set LoadOptions.Score to "score"`),
+	"score as total":   one("r.csv", "task,a,b,score\nx,1,0,50%\ny,0,0,0%\n", "a: x=1 y=0; b: x=0 y=0"),
+	"no header":        one("a.csv", "acme__web-1,1\nacme__web-2,0\n", "error: the header is missing"),
+	"R's header":       one("r.csv", "a,b\nacme__web-1,1,0\nacme__web-2,0,0\n", "a: acme__web-1=1 acme__web-2=0; b: acme__web-1=0 acme__web-2=0"),
+	"rows by index":    one("r.json", `{"3": {"model": "a", "task": "007", "resolved": 1}, "8": {"model": "a", "task": "y", "resolved": 0}}`, cleanCells),
 
+	"a footnote":         {files: files{"r.csv": "item,a\nx,0\nSource: us,\n"}, want: "a: x=0 Source: us=-", note: `"Source: us" has nothing but a name`},
 	"a mean among items": {files: files{"a.csv": "item,score\nx,1\nAverage,0.5\ny,0\n"}, want: "a: x=1 Average=0.5 y=0", note: `"Average" was read as an item`},
 	"another's statuses": {files: files{"a.csv": "item,score,status\nx,1,done\ny,0,error\nz,,error\n"}, want: "a: x=1 y=0 z=E", note: "an error in 1 row"},
 	"error messages":     {files: files{"a.csv": "item,score,error\nx,1,\ny,0,no disk\nz,,no disk\n"}, want: "a: x=1 y=0 z=E", note: "an error in 1 row"},
@@ -161,6 +168,45 @@ func TestMergedCellsHoldForEachRow(t *testing.T) {
 	}
 	out, _ := file.WriteToBuffer()
 	checkReadings(t, map[string]reading{"pandas' index": one("r.xlsx", out.String(), cleanCells)})
+}
+
+func TestWorkbooksAsPeopleLeaveThem(t *testing.T) {
+	edited := func(want string, edit func(*excelize.File) error) reading {
+		file, _ := excelize.OpenReader(strings.NewReader(workbookOf([][]any{{"model", "007", "y"}, {"a", 1, 0}}, [][]any{{"sum", 0}})))
+		if err := edit(file); err != nil {
+			t.Fatal(err)
+		}
+		out, _ := file.WriteToBuffer()
+		return one("r.xlsx", out.String(), want)
+	}
+	// XlsxWriter gives each formula the result 0.
+	placeholder := func(sheet, cell string) func(*excelize.File) error {
+		return func(file *excelize.File) error {
+			part := "xl/worksheets/" + strings.ToLower(sheet) + ".xml"
+			text, _ := file.Pkg.Load(part)
+			file.Pkg.Store(part, bytes.Replace(text.([]byte), []byte(`"`+cell+`"><v>0`), []byte(`"`+cell+`"><f>1</f><v>0`), 1))
+			return file.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)})
+		}
+	}
+	checkReadings(t, map[string]reading{
+		"a merged score":           edited("a: 007=1 y=1", func(file *excelize.File) error { return file.MergeCell("Sheet1", "C3", "D3") }),
+		"uncalculated":             edited("error: cell D3 has a formula that was never calculated", placeholder("Sheet1", "D3")),
+		"uncalculated, but unused": edited(cleanCells, placeholder("Sheet2", "C2")),
+		"a chart's sheet": edited(cleanCells, func(file *excelize.File) error {
+			return file.AddChartSheet("Chart", &excelize.Chart{Type: excelize.Col, Series: []excelize.ChartSeries{{Values: "Sheet1!$C$3:$D$3"}}})
+		}),
+	})
+}
+
+func TestListsOfItems(t *testing.T) {
+	for name, content := range (files{
+		"lines.txt": "\ufeff007 \r\n\r\ny\r\n", "header.csv": "instance_id\n007\ny\n", "table.csv": "repo;task\nweb;007\ndb;y\n",
+		"list.json": `["007", "y"]`, "rows.parquet": parquetOf(itemScore{"007", true}, itemScore{"y", false}),
+	}) {
+		if ids, err := formats.ReadItems(t.Context(), filepath.Join(folder(t, files{name: content}), name)); err != nil || strings.Join(ids, "|") != "007|y" {
+			t.Errorf("%s: got %q, %v", name, ids, err)
+		}
+	}
 }
 
 func TestGlob(t *testing.T) {

@@ -168,6 +168,13 @@ var toolReadings = map[string]reading{
 		files: files{"l.eval": archive(files{"header.json": "{" + inspectHeader + "}", "samples/x_epoch_1.json": `{"id": "x", "epoch": 1, "scores": {"a": {"value": "I"}}}`})},
 		want:  "m: x=0",
 	},
+	"Inspect, a sample rewritten": {
+		// Members may share a name, which the keys of a map cannot.
+		files: files{"l.eval": strings.ReplaceAll(archive(files{
+			"header.json": "{" + inspectHeader + "}", "samples/first.json": `{"id": "x", "scores": {"a": {"value": "I"}}}`, "samples/later.json": `{"id": "x", "scores": {"a": {"value": "P"}}}`,
+		}), "later.json", "first.json")},
+		want: "m: x=0.5",
+	},
 	"Inspect, ids as text": {files: files{"l.json": strings.ReplaceAll(inspectLog, `"id": 1`, `"id": "1"`)}, want: "m: t/1=1,0.5 y=E,-"},
 	"Inspect, retried":     {files: files{"1.json": inspectLog, "2.json": inspectLog}, want: "error: repeats results"},
 	"Inspect, rerun":       {files: files{"1.json": inspectLog, "2.json": strings.Replace(inspectLog, `"i"`, `"j"`, 1)}, want: "m: t/1=1,0.5,1,0.5 y=E,-,E,-"},

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -47,7 +48,8 @@ func (s *sheet) rowLabels() table.Column {
 }
 
 func (s *sheet) wideBy(ids table.Column, noun string, options Options) (layout, error) {
-	if _, err := s.Select(options.Metadata...); err != nil {
+	// An empty name is how a flag gives an empty list.
+	if _, err := s.Select(slices.DeleteFunc(slices.Clone(options.Metadata), func(name string) bool { return name == "" })...); err != nil {
 		return nil, fmt.Errorf("LoadOptions.Metadata: %w", err)
 	}
 	if s.stamp == nil && benchmarkID.MatchString(ids.Name()) && shareOfBenchmarkIDs(ids.Texts()) >= 0.5 {
@@ -86,9 +88,11 @@ func (s *sheet) wideBy(ids table.Column, noun string, options Options) (layout, 
 
 // tellScoresFromMetadata moves the columns that hold no scores to the metadata.
 func (w *wide) tellScoresFromMetadata(options Options) error {
+	named := len(w.metadata)
 	if options.Metadata == nil {
 		w.setAside(func(c table.Column) bool { return isStatistic(c.Name()) || strings.HasSuffix(plain(c.Name()), "_cost") })
 	}
+	statistics := table.Each(w.metadata[named:], table.Column.Name)
 	// Where most columns of numbers go past 1, it is the scale that differs.
 	numeric := slices.DeleteFunc(slices.Clone(w.scores), func(c table.Column) bool { return describesRow(c, math.MaxFloat64) })
 	past := slices.DeleteFunc(slices.Clone(numeric), func(c table.Column) bool { return largest(c) <= 1 })
@@ -101,15 +105,33 @@ func (w *wide) tellScoresFromMetadata(options Options) error {
 	if options.Metadata != nil {
 		return nil
 	}
-	// A flag such as open_weights holds what could be scores, but is spelled
-	// or named unlike the columns that do.
-	if flags := slices.DeleteFunc(slices.Clone(w.scores), func(c table.Column) bool { return !isFlag(c) }); 2*len(flags) < len(w.scores) {
-		w.setAside(isFlag)
+	// A flag such as "tuned" holds what could be scores, but may be named unlike
+	// the columns that do.
+	numbers := table.Each(slices.DeleteFunc(slices.Clone(w.scores), isFlag), table.Column.Name)
+	fewFlags, knownIDs := 2*len(numbers) > len(w.scores), shareOfBenchmarkIDs(numbers) >= 0.75
+	if fewFlags {
+		w.setAside(func(c table.Column) bool {
+			return (flagName.MatchString(plain(c.Name())) || knownIDs && !benchmarkID.MatchString(c.Name())) && isFlag(c)
+		})
 	}
 	if shareOfBenchmarkIDs(table.Each(w.scores, table.Column.Name)) >= 0.75 {
 		w.setAside(func(c table.Column) bool { return !strings.ContainsAny(c.Name(), "0123456789") })
 	}
+	if fewFlags && !knownIDs {
+		return w.refuseFlags(statistics)
+	}
 	return nil
+}
+
+// refuseFlags leaves it to the user whether true/false columns among numbers are
+// scores. Its remedies list the statistics, which the option would make scores.
+func (w *wide) refuseFlags(statistics []string) error {
+	flags := table.Each(slices.DeleteFunc(slices.Clone(w.scores), func(c table.Column) bool { return !isFlag(c) }), table.Column.Name)
+	if len(flags) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s %s true/false among columns of numbers, and may hold scores or describe each %s; set LoadOptions.Metadata to %s for scores, or else to %s",
+		quotedList(flags), words.Agree(len(flags), "is", "are"), w.rowNoun, cmp.Or(quotedList(statistics), `""`), quotedList(append(flags, statistics...)))
 }
 
 func (w *wide) setAside(isMetadata func(table.Column) bool) {
@@ -172,7 +194,8 @@ func (w *wide) fill(ctx context.Context, b *responses.Builder) (systems, items *
 		positions[i] = columnPosition(column.Name())
 	}
 
-	rows := &grouping{noun: w.rowNoun}
+	rows, blank := &grouping{noun: w.rowNoun}, []string{}
+	others := slices.Concat(w.scores, w.metadata)
 	for row := range w.ids.Len() {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
@@ -182,6 +205,9 @@ func (w *wide) fill(ctx context.Context, b *responses.Builder) (systems, items *
 			return nil, nil, err
 		}
 		position := rows.add(id, rowPosition)
+		if w.stamp == nil && !slices.ContainsFunc(others, func(c table.Column) bool { return !c.Missing(row) }) {
+			blank = append(blank, id)
+		}
 		for i := range w.scores {
 			column := &w.scores[i]
 			system, item := position, positions[i]
@@ -198,6 +224,10 @@ func (w *wide) fill(ctx context.Context, b *responses.Builder) (systems, items *
 		}
 	}
 
+	if n := len(blank); n > 0 {
+		w.notef("%s %s nothing but a name, and still %s among the %ss. Remove any heading or footnote.",
+			quotedList(blank), words.Agree(n, "has", "have"), words.Agree(n, "counts", "count"), w.rowNoun)
+	}
 	w.keepMetadata(rows)
 	described, err := rows.table()
 	bare := table.Of(table.Texts(w.columnNoun(), nil))

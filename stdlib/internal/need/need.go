@@ -82,10 +82,10 @@ func Flags(t *table.Table, name, meaning string) ([]float64, error) {
 		case "true", "yes", "y", "1":
 			flags[row] = 1
 		case "false", "no", "n", "0":
-		case "":
-			flags[row] = math.NaN()
 		default:
-			return nil, fmt.Errorf("column %q, row %d: %q is neither true nor false; write one of those, or leave it empty", name, row+1, words.Shorten(text, 40))
+			if flags[row] = math.NaN(); !table.IsMissing(strings.TrimSpace(text)) {
+				return nil, fmt.Errorf("column %q, row %d: %q is neither true nor false; write one of those, or leave it empty", name, row+1, words.Shorten(text, 40))
+			}
 		}
 	}
 	return flags, nil

@@ -43,6 +43,7 @@ func Unpack(ctx context.Context, archive *zip.Reader) ([]jsonfile.Value, error) 
 	}
 	var header gjson.Result
 	var samples []string
+	positions := map[string]int{}
 	for _, member := range archive.File {
 		isSample := strings.HasPrefix(member.Name, "samples/") && strings.HasSuffix(member.Name, ".json")
 		if !isSample && member.Name != evalHeader && (member.Name != evalStart || header.Exists()) {
@@ -55,7 +56,11 @@ func Unpack(ctx context.Context, archive *zip.Reader) ([]jsonfile.Value, error) 
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", member.Name, err)
 		case isSample:
-			samples = append(samples, value.Get("{id,epoch,scores,error}").Raw)
+			// Inspect changes a sample by adding it again, and Python reads the last.
+			if _, seen := positions[member.Name]; !seen {
+				positions[member.Name], samples = len(samples), append(samples, "")
+			}
+			samples[positions[member.Name]] = value.Get("{id,epoch,scores,error}").Raw
 		default:
 			header = value
 		}
