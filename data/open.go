@@ -41,8 +41,14 @@ func Open(ctx context.Context, source string, options formats.Options) (*respons
 	m, err := read(options)
 	if need, ok := errors.AsType[*formats.NeedItemsError](err); ok {
 		if options.Items = verifiedItemsFor(ctx, source, need.Listed); options.Items != nil {
+			// The user's metadata comes last, so that the catalogue's does not replace it.
+			joining := formats.Options{Join: options.Join}
+			options.Join = nil
 			if m, err = read(options); err == nil {
-				return onVerified(ctx, m, nil, "The items are taken to be SWE-bench Verified's 500; if others were run, list them in LoadOptions.Items.")
+				m, err = onVerified(ctx, m, nil, "The items are taken to be SWE-bench Verified's 500; if others were run, list them in LoadOptions.Items.")
+			}
+			if err == nil {
+				return joining.Apply(ctx, m)
 			}
 		}
 	}

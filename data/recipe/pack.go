@@ -1,10 +1,8 @@
 package recipe
 
 import (
+	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -70,17 +68,9 @@ func (s *Stage) packFile(source *string) error {
 	if _, err := data.IsEntry(*source); err != nil {
 		return err
 	}
-	if info, err := os.Stat(*source); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("no file %q; check the path", *source)
-	} else if err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder; name a file in it", *source)
-	}
-	whole, err := filepath.Abs(*source)
-	if err != nil {
-		return err
-	}
-	*source, err = s.copyTree(whole, whole, []string{whole})
-	return err
+	original := *source
+	*source = strings.ToValidUTF8(s.freeName(filepath.Base(original)), "_")
+	return s.copyFile(original, *source)
 }
 
 // namingFolders is how far above a file a reader looks for the system's name.
@@ -108,7 +98,7 @@ func (s *Stage) packResponses(ctx context.Context, source *string, options *form
 			return nil, err
 		}
 		if copied, err := data.Open(ctx, filepath.Join(s.Folder, name), load); err == nil && same(original, copied) {
-			*source = name
+			*source, s.read[filepath.Join(s.Folder, name)] = name, copied
 			return slices.DeleteFunc(original.Provenance().Notes, func(note string) bool { return slices.Contains(copied.Provenance().Notes, note) }), nil
 		}
 		s.drop(before)
@@ -128,16 +118,20 @@ func (s *Stage) copyTree(top, read string, files []string) (string, error) {
 		return strings.ToValidUTF8(path.Join(root, filepath.ToSlash(inside)), "_")
 	}
 	for _, file := range files {
-		original, err := os.Open(file)
-		if err != nil {
-			return "", fmt.Errorf("%w; check the file's permissions", err)
+		if err := s.copyFile(file, nameOf(file)); err != nil {
+			return "", err
 		}
-		err = s.Add(nameOf(file), original)
-		original.Close()
-		if err != nil {
-			return "", fmt.Errorf("%s: %w", file, err)
-		}
-		s.originals[nameOf(file)] = file
 	}
 	return nameOf(read), nil
+}
+
+func (s *Stage) copyFile(file, name string) error {
+	content, err := formats.ReadBytes(file)
+	if err != nil {
+		return err
+	}
+	if s.originals[name], err = filepath.Abs(file); err != nil {
+		return err
+	}
+	return s.Add(name, bytes.NewReader(content))
 }

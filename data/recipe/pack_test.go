@@ -100,6 +100,14 @@ func TestPackKeepsFilesOfOneNameApart(t *testing.T) {
 	}
 }
 
+func TestPackNamesTheNearestFile(t *testing.T) {
+	inFolder(t, map[string]string{"r.csv": wide, "audit.csv": ""})
+	stage, _, _ := packed(t, card.Recipe{Data: "r.csv"})
+	if err := stage.Pack(t.Context(), card.Recipe{Data: "r.csv", Labels: "audits.csv"}); err == nil || !strings.Contains(err.Error(), "audit.csv") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestPackDownloadsOnceAndKeepsNoSecret(t *testing.T) {
 	requests := 0
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

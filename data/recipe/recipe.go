@@ -74,18 +74,24 @@ func Check(r card.Recipe) error {
 // Open reads what a recipe names, and returns the arguments of [card.Make].
 // Paths start from folder, or from the current one if that is "".
 func Open(ctx context.Context, r card.Recipe, folder string) (*responses.Responses, card.Options, error) {
+	return open(ctx, r, folder, data.Open)
+}
+
+type loader func(ctx context.Context, source string, options formats.Options) (*responses.Responses, error)
+
+func open(ctx context.Context, r card.Recipe, folder string, load loader) (*responses.Responses, card.Options, error) {
 	r.Load.Join = slices.Clone(r.Load.Join)
 	for _, source := range Sources(&r) {
 		if _, isEntry := data.Pins(*source); !isEntry && folder != "" {
 			*source = filepath.Join(folder, *source)
 		}
 	}
-	m, err := selected(ctx, r)
+	m, err := load.selected(ctx, r)
 	if err != nil {
 		return nil, card.Options{}, err
 	}
 	options := card.Options{Seed: r.Seed, AsOf: r.AsOf, Thresholds: r.Thresholds, Contamination: r.Contamination}
-	for _, add := range []func(context.Context, card.Recipe, *responses.Responses, *card.Options) error{addAudit, addProbes, addReviews, addSecond} {
+	for _, add := range []func(context.Context, card.Recipe, *responses.Responses, *card.Options) error{addAudit, addProbes, addReviews, load.addSecond} {
 		if err := add(ctx, r, m, &options); err != nil {
 			return nil, options, err
 		}
@@ -103,8 +109,14 @@ func Sources(r *card.Recipe) []*string {
 	return slices.DeleteFunc(sources, func(source *string) bool { return *source == "" })
 }
 
-func selected(ctx context.Context, r card.Recipe) (*responses.Responses, error) {
-	m, err := data.Open(ctx, r.Data, r.Load)
+func (load loader) selected(ctx context.Context, r card.Recipe) (*responses.Responses, error) {
+	// Packing reads the data before the files to join are copied.
+	joining := formats.Options{Join: r.Load.Join}
+	r.Load.Join = nil
+	m, err := load(ctx, r.Data, r.Load)
+	if err == nil {
+		m, err = joining.Apply(ctx, m)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -164,11 +176,11 @@ func addReviews(ctx context.Context, r card.Recipe, _ *responses.Responses, opti
 	return about("the reviews", err)
 }
 
-func addSecond(ctx context.Context, r card.Recipe, m *responses.Responses, options *card.Options) error {
+func (load loader) addSecond(ctx context.Context, r card.Recipe, m *responses.Responses, options *card.Options) error {
 	if r.Second == "" {
 		return nil
 	}
-	second, err := data.Open(ctx, r.Second, formats.Options{})
+	second, err := load(ctx, r.Second, formats.Options{})
 	if err == nil {
 		options.Agreement, err = agreement.Between(m, second, r.SecondBy)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-kernel/assay/data"
 	"github.com/assay-kernel/assay/stdlib/card"
 	"github.com/assay-kernel/assay/stdlib/formats"
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -25,6 +26,8 @@ type Stage struct {
 
 	scratch   string
 	originals map[string]string // the absolute path or the URL of each copy
+	// read has the responses that packing has already read from the copies, by path.
+	read map[string]*responses.Responses
 }
 
 // NewStage returns an empty stage, which the caller must close.
@@ -33,7 +36,7 @@ func NewStage() (*Stage, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; set TMPDIR to a folder that you can write to", err)
 	}
-	s := &Stage{Folder: filepath.Join(scratch, "card"), scratch: scratch, originals: map[string]string{}}
+	s := &Stage{Folder: filepath.Join(scratch, "card"), scratch: scratch, originals: map[string]string{}, read: map[string]*responses.Responses{}}
 	return s, os.Mkdir(s.Folder, 0o777)
 }
 
@@ -51,9 +54,18 @@ func (s *Stage) explain(err error) error {
 	).Replace(err.Error()))
 }
 
+// load is [data.Open], but hands over what packing has read.
+func (s *Stage) load(ctx context.Context, source string, options formats.Options) (*responses.Responses, error) {
+	if m := s.read[source]; m != nil {
+		delete(s.read, source)
+		return m, nil
+	}
+	return data.Open(ctx, source, options)
+}
+
 // Make follows the stage's recipe.
 func (s *Stage) Make(ctx context.Context) (*card.Card, error) {
-	m, options, err := Open(ctx, s.Origin.Recipe, s.Folder)
+	m, options, err := open(ctx, s.Origin.Recipe, s.Folder, s.load)
 	if err != nil {
 		return nil, s.explain(err)
 	}
