@@ -8,6 +8,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -17,6 +20,7 @@ const (
 
 // Parse reads the contents of a .ipynb file.
 func Parse(contents []byte) (*Notebook, error) {
+	contents, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), contents) // what fails here is no JSON either
 	var file Object
 	decoder := newDecoder(contents)
 	if err := decoder.Decode(&file); err != nil {
@@ -66,9 +70,10 @@ func parseCell(value any) (*Cell, error) {
 	}
 	source, _ := take[any](fields, "source")
 	var ok bool
-	if cell.Source, ok = joinLines(source); !ok {
+	if cell.Source, ok = joinLines(source); !ok && slices.Contains([]string{Code, Markdown, Raw}, cell.Type) { // a later type may have none
 		return nil, errors.New(`has no text as its "source"`)
 	}
+	cell.Source = strings.ReplaceAll(cell.Source, "\r\n", "\n") // as some editors on Windows save it
 	count, _ := take[any](fields, "execution_count")
 	cell.ExecutionCount = integer(count)
 	outputs, _ := take[[]any](fields, "outputs")

@@ -72,14 +72,17 @@ func FromCode(source string) *Notebook {
 // IsNotebookName reports whether a file's name ends in .ipynb.
 func IsNotebookName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".ipynb") }
 
-// Read reads a notebook if the name ends in .ipynb, and a script otherwise.
+// beginsAsJSON knows a notebook that a browser saved as .json or .txt.
+var beginsAsJSON = regexp.MustCompile(`\A\s*\{\s*"\w+"\s*:`)
+
+// Read reads a notebook, or a script if neither the name nor the text is a notebook's.
 func Read(path string) (*Notebook, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
 	parse := ParseScript
-	if IsNotebookName(path) {
+	if IsNotebookName(path) || beginsAsJSON.Match(text) {
 		parse = Parse
 	}
 	notebook, err := parse(text)

@@ -52,7 +52,7 @@ const saved = `{
 }
 `
 
-const script = "#!/usr/bin/env -S assay run\n//go:build ignore\n\n// ---\n// jupyter: {}\n// ---\n\npackage main\n" + `
+const script = "#!/usr/bin/env -S assay run\n//go:build ignore\n// -*- coding: utf-8 -*-\n// ---\n// jupyter: {}\n// ---\n\npackage main\n" + `
 // %% Größe [markdown] id="intro"
 // # Title
 //
@@ -119,6 +119,12 @@ func TestFilesFromWindowsReadTheSame(t *testing.T) {
 	}
 }
 
+func TestNotebookUnderAnotherNameOrWithCRLFInCells(t *testing.T) {
+	if diff := cmp.Diff(saved, marshal(t, "n.ipynb.txt", strings.Replace(saved, `<é>\n`, `<é>\r\n`, 1))); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestIDsAreUniqueAndSurviveEdits(t *testing.T) {
 	ids := func(script string) (ids []string) {
 		book, _ := ParseScript([]byte(script))
@@ -145,6 +151,7 @@ func TestBadFiles(t *testing.T) {
 		{"n.ipynb", `{"cells": [5]}`, `cell 1 has no "cell_type"`},
 		{"n.ipynb", `{"cells": [{"cell_type": "code", "source": [1]}]}`, "cell 1 has no text"},
 		{"s.go", "\n// %% tags=[parameters]", `line 2: the cell option "tags"`},
+		{"s.go", `// %% tags="skip-execution"`, "line 1: the cell's tags must be a list"},
 		{"s.go", "PAR1\x00", "is not text"},
 		{"s.go", "a\ncaf\xe9", "line 2 is not UTF-8"},
 	} {

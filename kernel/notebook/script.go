@@ -1,8 +1,10 @@
 package notebook
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -11,8 +13,8 @@ var (
 	cellType   = regexp.MustCompile(`\[(markdown|md|raw)\]`)
 	optionKey  = regexp.MustCompile(`(?:^|\s)([\w.-]+)=`)
 	// fileHeader matches what is there for other tools: a shebang line, a build
-	// constraint and jupytext's block of settings.
-	fileHeader = regexp.MustCompile(`\A(?:#!.*\n|//go:build .*\n|// ---\n(?://.*\n)*?// ---\n|[ \t]*\n)*`)
+	// constraint and jupytext's settings.
+	fileHeader = regexp.MustCompile(`\A(?:#!.*\n|//go:build .*\n|// -\*- coding.*\n|// ---\n(?://.*\n)*?// ---\n|[ \t]*\n)*`)
 	// noCode matches a package clause with no code after it.
 	noCode = regexp.MustCompile(`\A(?:package \w+)?\s*\z`)
 )
@@ -103,8 +105,21 @@ func openCell(marker string) (*Cell, error) {
 		}
 		cell.Metadata[key], options = value, rest[decoder.InputOffset():]
 	}
+	if tags, given := cell.Metadata["tags"]; given && !areTags(tags) {
+		return nil, errors.New(`the cell's tags must be a list of different names without commas, as in tags=["parameters"]`)
+	}
 	cell.ID, _ = take[string](cell.Metadata, "id")
 	return cell, nil
+}
+
+func areTags(value any) bool {
+	tags, isList := value.([]any)
+	for i, tag := range tags {
+		if name, _ := tag.(string); name == "" || strings.Contains(name, ",") || slices.Contains(tags[:i], tag) {
+			return false
+		}
+	}
+	return isList
 }
 
 func (c *Cell) setSource(lines []string, firstLine int) {

@@ -5,6 +5,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,9 @@ func Run(ctx context.Context, book *notebook.Notebook, options Options) error {
 
 func checkLanguage(book *notebook.Notebook) error {
 	spec, _ := book.Metadata["kernelspec"].(notebook.Object)
-	if language, _ := spec["language"].(string); language != "" && !strings.EqualFold(language, kernelspec.Language) && spec["name"] != kernelspec.Name {
+	info, _ := book.Metadata["language_info"].(notebook.Object)
+	language, _ := cmp.Or(spec["language"], info["name"]).(string)
+	if language != "" && !strings.EqualFold(language, kernelspec.Language) && spec["name"] != kernelspec.Name {
 		return fmt.Errorf("the notebook is in %s, not Go; run it with 'jupyter execute'", language)
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,6 +64,9 @@ func renderResult(values []any) (Output, error) {
 	return render(strings.TrimSuffix(fmt.Sprintln(values...), "\n"))
 }
 
+// jsonType matches the types that nbformat lets hold any JSON value.
+var jsonType = regexp.MustCompile(`^application/(.*\+)?json$`)
+
 func render(value any) (output Output, err error) {
 	data, err := forms(value)
 	if err != nil {
@@ -74,7 +78,7 @@ func render(value any) (output Output, err error) {
 	}
 	for mimeType, form := range output.Data {
 		// A notebook with any other value would not be valid.
-		if _, isText := form.(string); !isText && !strings.HasSuffix(mimeType, "json") {
+		if _, isText := form.(string); !isText && !jsonType.MatchString(mimeType) {
 			return Output{}, fmt.Errorf("cannot show %s: give a string or bytes, not %T", mimeType, data.Data[mimeType])
 		}
 	}
