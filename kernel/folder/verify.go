@@ -78,6 +78,9 @@ func Verify(ctx context.Context, path string, options VerifyOptions) (*Outcome, 
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		v.path, v.isFolder, path = path, true, filepath.Join(path, card.JSONFile)
 	}
+	if strings.EqualFold(filepath.Ext(path), ".zip") {
+		return nil, fmt.Errorf("%s is an archive; unpack it, and give the folder that holds %s", path, card.JSONFile)
+	}
 	var err error
 	if v.saved, err = card.Read(path); err != nil {
 		return nil, err

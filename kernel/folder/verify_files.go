@@ -23,7 +23,7 @@ func (v *verifier) compareFiles(ctx context.Context, made *card.Card) error {
 	}
 	var unchecked []string
 	for _, entry := range entries {
-		if notebook.IsNotebookName(entry.Name()) {
+		if notebook.IsNotebookName(entry.Name()) && !strings.HasPrefix(entry.Name(), "._") { // macOS adds those
 			unchecked = append(unchecked, entry.Name())
 		}
 	}
@@ -51,9 +51,13 @@ func (v *verifier) compareHashes() {
 	}
 	before := len(v.Differences)
 	for _, name := range names {
-		if content, err := readInside(v.path, name); err != nil {
+		content, err := readInside(v.path, name)
+		unchanged := func(file responses.File) bool {
+			return file.Name == name && (hash(withLineEndings(content, file.SHA256)) == file.SHA256 || hash(beforeJupyter(content)) == file.SHA256)
+		}
+		if err != nil {
 			v.differ("%s: %v", name, err)
-		} else if !slices.Contains(v.saved.Files, responses.File{Name: name, SHA256: hash(content)}) {
+		} else if !slices.ContainsFunc(v.saved.Files, unchanged) {
 			v.differ("%s: it has changed since the card was made, by the sha256 in %s", name, card.JSONFile)
 		}
 	}
@@ -62,11 +66,32 @@ func (v *verifier) compareHashes() {
 	}
 }
 
+// beforeJupyter returns a notebook without what JupyterLab adds on saving it. Any
+// other file is returned as it is.
+func beforeJupyter(content []byte) []byte {
+	book, err := notebook.Parse(content)
+	if err != nil {
+		return content
+	}
+	language, _ := book.Metadata["language_info"].(notebook.Object)
+	delete(language, "version")
+	dropEmptyEnd(book)
+	content, _ = book.Marshal() // it came from JSON
+	return content
+}
+
+// dropEmptyEnd removes the cell that JupyterLab adds once the last has run.
+func dropEmptyEnd(book *notebook.Notebook) {
+	for n := len(book.Cells); n > 0 && strings.TrimSpace(book.Cells[n-1].Source+book.Cells[n-1].Shown()) == ""; n-- {
+		book.Cells = book.Cells[:n-1]
+	}
+}
+
 func (v *verifier) comparePage(made *card.Card) {
 	content, err := readInside(v.path, card.PageFile)
 	if err != nil {
 		v.differ("%s: %v", card.PageFile, err)
-	} else if v.sameText(card.PageFile, string(content), made.Page()) {
+	} else if v.sameText(card.PageFile, strings.TrimPrefix(string(content), "\ufeff"), made.Page()) {
 		v.agree("%s: its text and its charts", card.PageFile)
 	}
 }
@@ -143,6 +168,8 @@ func (v *verifier) sameNotebook(name, rerun string) bool {
 		v.differ("%s: %v", name, err)
 		return false
 	}
+	dropEmptyEnd(saved)
+	dropEmptyEnd(now)
 	for i := range min(len(saved.Cells), len(now.Cells)) {
 		a, b, place := saved.Cells[i], now.Cells[i], fmt.Sprintf("%s: cell %d", name, i+1)
 		if d, differs := difference.Text(a.Source, b.Source); differs || a.Type != b.Type {

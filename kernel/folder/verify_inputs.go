@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/assay-kernel/assay/data"
 	"github.com/assay-kernel/assay/data/recipe"
 	"github.com/assay-kernel/assay/stdlib/card"
@@ -63,6 +65,20 @@ func (v *verifier) gatherInputs(ctx context.Context) (complete bool) {
 
 func hash(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
+// withLineEndings undoes git's change of line endings, if that gives the hash.
+func withLineEndings(content []byte, want string) []byte {
+	if hash(content) == want {
+		return content
+	}
+	unix := bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+	for _, restored := range [][]byte{unix, bytes.ReplaceAll(unix, []byte("\n"), []byte("\r\n"))} {
+		if hash(restored) == want {
+			return restored
+		}
+	}
+	return content
+}
+
 // find looks in the card's folder. For a JSON file alone it also looks where the
 // original lay, and takes a file from the current folder if the hash is right.
 func (v *verifier) find(ctx context.Context, input card.Input) ([]byte, error) {
@@ -78,6 +94,10 @@ func (v *verifier) find(ctx context.Context, input card.Input) ([]byte, error) {
 	for _, folder := range []string{v.path, "."} {
 		for _, name := range names {
 			content, err := readInside(folder, name)
+			if errors.Is(err, errMissing) { // macOS may have split the name's accents
+				content, err = readInside(folder, norm.NFD.String(name))
+			}
+			content = withLineEndings(content, input.SHA256)
 			switch {
 			case err == nil && hash(content) == input.SHA256:
 				return content, nil

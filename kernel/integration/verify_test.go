@@ -38,14 +38,23 @@ func TestVerifyNamesWhatWasChanged(t *testing.T) {
 	const bestScore = `"estimate": 0.8333333333333334`
 	older := func(w *workspace) { w.replace("card/card.json", `"version": "`, `"version": "v0.0.1-`) }
 
+	// As git on Windows and JupyterLab 4.6 leave a folder.
+	resaved := func(w *workspace) {
+		for _, name := range []string{"card/card.html", "card/card.json", "card/items.ipynb", "card/inputs/results.csv"} {
+			w.write(name, strings.ReplaceAll(w.read(name), "\n", "\r\n"))
+		}
+		w.replace("card/setup.ipynb", `"pygments_lexer": "go"`, `"pygments_lexer": "go", "version": "1.26.8"`)
+		w.replace("card/setup.ipynb", "\n ],", `, {"cell_type": "code", "execution_count": null, "id": "b5", "metadata": {}, "outputs": [], "source": []}],`)
+	}
 	for name, test := range map[string]struct {
 		change func(*workspace)
 		status int
 		want   []string
 	}{
-		"nothing but line endings": {func(w *workspace) {
+		"nothing but how it is saved": {func(w *workspace) {
+			resaved(w)
 			for _, name := range []string{"card/card.html", "card/card.json", "card/items.ipynb"} {
-				w.write(name, strings.ReplaceAll(w.read(name), "\n", "\r\n"))
+				w.write(name, "\ufeff"+w.read(name))
 			}
 		}, 0, []string{"Verified"}},
 		"last bits": {func(w *workspace) { w.replace("card/card.json", bestScore, `"estimate": 0.8333333333334`) }, 0, []string{"1 of them within 1e-06"}},
@@ -86,6 +95,7 @@ func TestVerifyNamesWhatWasChanged(t *testing.T) {
 		}, 1, []string{"path escapes"}},
 		"another version's words and figures": {func(w *workspace) {
 			older(w)
+			resaved(w)
 			w.replace("card/card.json", `"verdict": "`, `"verdict": "In other words: `)
 			w.replace("card/card.json", `"figures": {`, `"figures": {"retired": {"estimate": 1},`)
 		}, 0, []string{"made by assay v0.0.1", "does not compute it: sections > provenance > reports > describe > figures > retired", "can recompute them"}},

@@ -1,12 +1,14 @@
 package card
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/assay-kernel/assay/stdlib/formats"
 	"github.com/assay-kernel/assay/stdlib/report"
@@ -61,7 +63,7 @@ type SavedSection struct {
 func Read(path string) (*Saved, error) {
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s is missing; 'assay card' writes it", path)
+		return nil, fmt.Errorf("%s is missing; give the folder or the file that 'assay card' wrote", path)
 	case err == nil && (!info.Mode().IsRegular() || info.Size() > formats.MaxFileBytes):
 		return nil, fmt.Errorf("%s is not a card: it is no plain file of up to %d GiB", path, formats.MaxFileBytes>>30)
 	}
@@ -78,7 +80,8 @@ func Read(path string) (*Saved, error) {
 
 // Decode is [Read] for JSON that is already in memory.
 func Decode(content []byte) (*Saved, error) {
-	saved := &Saved{JSON: bytes.TrimPrefix(content, []byte("\ufeff"))}
+	content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content) // what fails here is no JSON either
+	saved := &Saved{JSON: content}
 	err := json.Unmarshal(saved.JSON, saved)
 	switch {
 	case saved.Format > report.Format:

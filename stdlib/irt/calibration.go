@@ -1,7 +1,6 @@
 package irt
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/assay-kernel/assay/stdlib/atomicfile"
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
@@ -114,7 +116,7 @@ func ReadCalibration(path string) (*Calibration, error) {
 
 func (s *storedCalibration) decode(text []byte) error {
 	const remedy = "save one with Save(fit.Calibration(), path)"
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // what fails here is no JSON either
 	var header struct {
 		Format   int
 		Analysis string
