@@ -33,7 +33,14 @@ func TestContamination(t *testing.T) {
 		last := fmt.Sprint("s", len(d.abilities)-1)
 		return r, r.Systems[slices.IndexFunc(r.Systems, func(s contamination.System) bool { return s.System == last })]
 	}
-	for name, d := range map[string]design{"10 references": leaky(10, 400), "2 references": leaky(2, 400), "100 items, 5 runs": repeated} {
+	// The oldest systems fail most items, and so cannot say how hard those are.
+	weak, strong := leaky(5, 1000), leaky(5, 400)
+	weak.abilities = append(spread(5, -2.7, -3.3), spread(4, -0.3, 1)...)
+	strong.abilities = append(spread(5, 1.3, 0.7), spread(4, -2.3, -1.7)...)
+	for name, d := range map[string]design{
+		"10 references": leaky(10, 400), "2 references": leaky(2, 400), "100 items, 5 runs": repeated,
+		"much weaker references": weak, "much stronger references": strong,
+	} {
 		study(t, name, func(random *rand.Rand, c *tally) {
 			r, last := test(d, random, contamination.Options{})
 			c.alarm("any system flagged", len(r.Flagged(stats.Alpha)) > 0)
@@ -58,6 +65,12 @@ func TestContamination(t *testing.T) {
 	})
 	study(t, "a leak of 1.5 in log odds", func(random *rand.Rand, c *tally) {
 		d := leaky(10, 400)
+		d.leak = 1.5
+		_, last := test(d, random, contamination.Options{})
+		c.power("the leak", last.Flagged(stats.Alpha))
+	})
+	study(t, "the same, with much weaker references", func(random *rand.Rand, c *tally) {
+		d := weak
 		d.leak = 1.5
 		_, last := test(d, random, contamination.Options{})
 		c.power("the leak", last.Flagged(stats.Alpha))

@@ -25,7 +25,8 @@ func (r *Result) Report() *report.Report {
 		Figures:  []report.Figure{report.Count("tested", "Systems tested", len(r.Systems))},
 		Tables:   []report.Table{{Name: "systems", Rows: r.table()}},
 		Method: "Each system's item scores are regressed on exposure and on the item's mean among the reference systems, with its square, corrected for that mean's noise (HC2 errors). " +
-			"The drop is exposed minus unexposed. A system is flagged if it is positive at 5%, two-sided, after Holm's correction over the systems.",
+			"The drop is exposed minus unexposed. Its interval and p-value must also hold for a second estimate: the system's raw drop less the references', rescaled to its level. " +
+			"A system is flagged if it is positive at 5%, two-sided, after Holm's correction over the systems.",
 		Data: r.m.Label(),
 	}
 	if len(r.Systems) == 0 {

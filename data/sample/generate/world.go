@@ -19,7 +19,7 @@ const itemsPerFlaw = 8
 // The flaws planted in systems.
 const (
 	leakedModel   = "cedar-3" // gains leakGain log odds on the items before its cutoff
-	leakGain      = 1.5
+	leakGain      = 2.5
 	overstated    = "birch-2/loom/high" // its published score is overstatement too high
 	overstatement = 0.04
 )
