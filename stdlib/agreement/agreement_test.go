@@ -93,14 +93,14 @@ func ladder(t *testing.T, solved ...int) *responses.Responses {
 	return fixture.CSV(t, text)
 }
 
-// The expected values are SciPy's spearmanr and statsmodels' studentised residual.
+// The expected values are SciPy's spearmanr and a studentised residual of probits, by NumPy's lstsq.
 func TestBenchmarks(t *testing.T) {
 	first, second := ladder(t, 90, 80, 70, 60, 50, 40, 30, 20), ladder(t, 81, 69, 62, 50, 41, 29, 75, 10)
 	b := fixture.Must(agreement.Between(first, second, ""))
 	alpha := func(m *responses.Responses) float64 { return fixture.Must(reliability.Estimate(m)).Overall.Estimate }
 	fixture.Near(t, "correlation", b.Correlation.Estimate, 0.6428571428571429, 1e-12)
 	fixture.Near(t, "corrected", b.Corrected.Estimate, 0.6428571428571429/math.Sqrt(alpha(first)*alpha(second)), 1e-9)
-	fixture.Near(t, "surprise", b.Systems[0].Surprise, 21.477884974061723, 1e-6)
+	fixture.Near(t, "surprise", b.Systems[0].Surprise, 14.233681380765836, 1e-6)
 	if b.Systems[0].System != "s6" || !b.Systems[0].StandsOut || b.Systems[1].StandsOut {
 		t.Errorf("%+v", b.Systems)
 	}

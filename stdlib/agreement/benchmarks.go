@@ -10,8 +10,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
 	"github.com/assay-kernel/assay/stdlib/internal/linear"
@@ -139,28 +137,6 @@ func reliability(scores []linear.Score) float64 {
 	return 1 - noise/spread
 }
 
-// findSurprises studentises each residual by a fit to the other systems. The
-// scores are taken as arcsines of their roots, which evens out their noise.
-func (b *Benchmarks) findSurprises(names []string, first, second []float64) {
-	even := func(score float64) float64 { return math.Asin(math.Sqrt(min(1, score))) }
-	x, y, n := table.Each(first, even), table.Each(second, even), float64(len(names))
-	intercept, slope := stat.LinearRegression(x, y, nil, false)
-	mean, variance := stat.MeanVariance(x, nil)
-	squares := (n - 1) * (stat.Variance(y, nil) - slope*slope*variance)
-	for i, name := range names {
-		residual, free := y[i]-intercept-slope*x[i], 1-1/n-(x[i]-mean)*(x[i]-mean)/((n-1)*variance)
-		p := Pairing{System: name, First: first[i], Second: second[i], PValue: 1}
-		if e := (stats.Estimate{Mean: residual, StdError: math.Sqrt(max(1e-12, squares*free-residual*residual) / (n - 3)), DF: n - 3}); e.Informative() {
-			p.Surprise, p.PValue = residual/e.StdError, e.PValue()
-		}
-		b.Systems = append(b.Systems, p)
-	}
-	for i, p := range stats.Holm(table.Each(b.Systems, func(p Pairing) float64 { return p.PValue })) {
-		b.Systems[i].StandsOut = p < stats.Alpha
-	}
-	slices.SortStableFunc(b.Systems, func(p, q Pairing) int { return cmp.Compare(p.PValue, q.PValue) })
-}
-
 // Report presents the result.
 func (b *Benchmarks) Report() *report.Report {
 	rows, n := b.Systems, len(b.Systems)
@@ -207,7 +183,7 @@ func (b *Benchmarks) Report() *report.Report {
 		)}},
 		Warnings: []string{"The correlation grows with the spread of the systems, and its interval takes them as independent, which versions of one model are not."},
 		Method: "Spearman's correlation with Bonett and Wright's interval; corrected, it is divided by the root of the product of the reliabilities. " +
-			"A system stands out by its studentised residual from the line through the others, on the arcsine scale, after Holm's correction.",
+			"A system stands out by its studentised residual from the line through the others, on both the arcsine and the probit scale, after Holm's correction.",
 		Data: b.sides[0].Label() + " against " + b.sides[1].Label(),
 	}
 	if !b.Corrected.Known() {

@@ -2,6 +2,7 @@ package agreement
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -92,8 +93,10 @@ func byChance(units []unit, counts []float64) float64 {
 
 // coefficient takes half the ratio as a proportion, and gives it the
 // Clopper-Pearson interval at the size that its jackknife variance implies. That
-// keeps the skew near perfect agreement, where the size is a count of rows.
-func coefficient(units []unit, of func([]unit) (ratio, chances float64)) stats.Value {
+// keeps the skew near perfect agreement, where the size is a count of rows. It is
+// no more than that count where few rows agree on a rarer rating, since the
+// jackknife sees no variance in what the sample happens to lack.
+func (c coding) coefficient(units []unit, of func([]unit) (ratio, chances float64)) stats.Value {
 	ratio, chances := of(units)
 	if len(units) < fewestUnits || math.IsNaN(ratio) {
 		return stats.Unknown()
@@ -112,8 +115,24 @@ func coefficient(units []unit, of func([]unit) (ratio, chances float64)) stats.V
 	}
 	share, size := min(1, ratio/2), 2*chances
 	if variance := float64(folds-1) * stat.PopVariance(ratios, nil) / 4; variance > 1e-12 && share < 1 {
-		size = share * (1 - share) / variance
+		if size = share * (1 - share) / variance; c.agreeingOnRarer(units) < fewestUnits {
+			size = min(size, 2*chances)
+		}
 	}
 	interval := stats.ClopperPearson(share*size, size)
 	return stats.Value{Estimate: 1 - ratio, Interval: stats.Interval{Low: min(1-ratio, 1-2*interval.High), High: 1 - 2*interval.Low}}
+}
+
+// agreeingOnRarer counts the units that two raters put in one category, other than the commonest.
+func (c coding) agreeingOnRarer(units []unit) (n int) {
+	commonest := floats.MaxIdx(c.count(units))
+	for _, u := range units {
+		for i, category := range u {
+			if category != commonest && slices.Contains(u[:i], category) {
+				n++
+				break
+			}
+		}
+	}
+	return n
 }

@@ -75,9 +75,9 @@ func Among(t *table.Table, names []string, scale Scale) (*Raters, error) {
 		return nil, fmt.Errorf("%w: agreement needs %d rows with ratings in two columns or more, and there are %d", responses.ErrTooFew, fewestUnits, len(units))
 	}
 	c := coding{values, scale}
-	r.Krippendorff, r.Fleiss = coefficient(units, c.krippendorff), coefficient(complete, c.fleiss)
+	r.Krippendorff, r.Fleiss = c.coefficient(units, c.krippendorff), c.coefficient(complete, c.fleiss)
 	if len(names) == 2 {
-		r.Cohen = coefficient(complete, c.cohen)
+		r.Cohen = c.coefficient(complete, c.cohen)
 	}
 	return r, nil
 }

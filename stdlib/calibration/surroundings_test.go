@@ -103,15 +103,26 @@ func TestRaters(t *testing.T) {
 		rows, raters int
 		kappa        float64
 		scale        agreement.Scale
-	}{{60, 2, 0.4, agreement.Nominal}, {30, 2, 0.9, agreement.Nominal}, {60, 4, 0, agreement.Nominal}, {60, 2, 0.6, agreement.Ordinal}, {60, 3, 0.6, agreement.Interval}} {
+		rare         bool // two categories, one with 8% of the rows, in place of four alike
+	}{
+		{60, 2, 0.4, agreement.Nominal, false}, {30, 2, 0.9, agreement.Nominal, false}, {60, 4, 0, agreement.Nominal, false},
+		{60, 2, 0.6, agreement.Ordinal, false}, {60, 3, 0.6, agreement.Interval, false},
+		{60, 2, 0.3, agreement.Nominal, true}, {60, 3, 0.5, agreement.Nominal, true},
+	} {
 		study(t, fmt.Sprint(s), func(random *rand.Rand, c *tally) {
-			truth := table.Each(make([]int, s.rows), func(int) int { return random.IntN(4) })
+			draw := func(int) int {
+				if s.rare {
+					return binomial(random, 1, 0.08)
+				}
+				return random.IntN(4)
+			}
+			truth := table.Each(make([]int, s.rows), draw)
 			columns := table.Each(table.Sequence(s.raters), func(rater int) table.Column {
 				return table.Integers(fmt.Sprint("r", rater), table.Each(truth, func(category int) int {
 					if random.Float64() < math.Sqrt(s.kappa) {
 						return category
 					}
-					return random.IntN(4)
+					return draw(0)
 				}))
 			})
 			r := fixture.Must(agreement.Among(table.Of(columns...), nil, s.scale))
@@ -147,6 +158,20 @@ func TestBenchmarks(t *testing.T) {
 			}
 			b := fixture.Must(agreement.Between(first.draw(random), second.draw(random), ""))
 			c.cover("corrected correlation", b.Corrected.Interval, min(1, 6/math.Pi*math.Asin(correlation/2)))
+			c.alarm("any system stands out", slices.ContainsFunc(b.Systems, func(p agreement.Pairing) bool { return p.StandsOut }))
+		})
+	}
+	for name, s := range map[string]struct {
+		items             int
+		sd, first, second float64 // abilities' SD, and their mean on each
+	}{"one easy and one hard": {300, 1.5, 1.5, -3}, "one near its floor": {100, 1, 0, -4}} {
+		study(t, name, func(random *rand.Rand, c *tally) {
+			first, second := design{clusters: []int{s.items}, runs: 1}, design{clusters: []int{s.items}, runs: 1}
+			for range 30 {
+				ability := s.sd * random.NormFloat64()
+				first.abilities, second.abilities = append(first.abilities, s.first+ability), append(second.abilities, s.second+ability)
+			}
+			b := fixture.Must(agreement.Between(first.draw(random), second.draw(random), ""))
 			c.alarm("any system stands out", slices.ContainsFunc(b.Systems, func(p agreement.Pairing) bool { return p.StandsOut }))
 		})
 	}
