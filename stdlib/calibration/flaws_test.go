@@ -90,6 +90,10 @@ func TestDefects(t *testing.T) {
 		c.cover("2% broken, 50 reviewed", audit(review(random, 500, 10, 50)).Rate.Interval, 0.02)
 		c.cover("20% broken, 100 reviewed", audit(review(random, 500, 100, 100)).Rate.Interval, 0.2)
 		c.cover("three strata", audit(review(random, 300, 15, 20), review(random, 150, 45, 30), review(random, 50, 40, 25)).Rate.Interval, 0.2)
+		for _, s := range []struct{ broken, reviewed int }{{2, 3}, {20, 2}, {8, 1}} {
+			strata := table.Each(table.Sequence(12), func(int) defects.Counts { return review(random, 40, s.broken, s.reviewed) })
+			c.cover(fmt.Sprintf("12 strata, %d reviewed in each", s.reviewed), audit(strata...).Rate.Interval, float64(s.broken)/40)
+		}
 		needed := audit(defects.Counts{Items: 500}).Needed(0.1)
 		c.power("10% is under the bar, with the planned sample", audit(review(random, 500, 50, needed)).Verdict == defects.Under)
 	})

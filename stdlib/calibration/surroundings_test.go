@@ -57,8 +57,7 @@ func TestEffects(t *testing.T) {
 			c.cover("contrast", r.Contrasts[slices.IndexFunc(r.Contrasts, func(c effects.Contrast) bool { return c.Factor == "effort" })].Difference.Interval, stat.Mean(gains, nil))
 		})
 	}
-	study(t, "log-normal costs of 113 items", func(random *rand.Rand, c *tally) {
-		const sd = 0.8
+	meanCost := func(random *rand.Rand, sd float64) stats.Interval {
 		b := responses.NewBuilder()
 		for cell := range 2 * 113 {
 			result := responses.Outcome(true)
@@ -66,7 +65,13 @@ func TestEffects(t *testing.T) {
 			fixture.Must(0, b.Add(fmt.Sprint("s", cell%2), fmt.Sprint("i", cell/2), 1, result))
 		}
 		points := fixture.Must(fixture.Must(effects.Separate(fixture.Must(b.Build(responses.Provenance{})))).Frontier()).Points
-		c.cover("mean cost", points[slices.IndexFunc(points, func(p effects.Point) bool { return p.System == "s0" })].Cost.Interval, math.Exp(sd*sd/2))
+		return points[slices.IndexFunc(points, func(p effects.Point) bool { return p.System == "s0" })].Cost.Interval
+	}
+	study(t, "log-normal costs of 113 items", func(random *rand.Rand, c *tally) {
+		c.cover("mean cost", meanCost(random, 0.8), math.Exp(0.8*0.8/2))
+	})
+	study(t, "the same, with a long tail", func(random *rand.Rand, c *tally) {
+		c.power("the mean cost within its interval", meanCost(random, 1.5).Contains(math.Exp(1.5*1.5/2)))
 	})
 }
 
