@@ -114,13 +114,15 @@ func TestCalibrationOfDimensions(t *testing.T) {
 	several := promises{"rejected": {0.95, 1}, "count right": {0.95, 1}}
 	study(t, measureDimensions, []design{
 		{name: "130x500", options: sound, quick: 2, full: 1000, want: one},
-		{name: "130x500 skewed", options: skewed, full: 60, want: one},
+		{name: "130x500 skewed", options: skewed, full: 240, want: one},
 		{name: "130x500 with 6 near-copies", options: copies, full: 60, want: one},
 		{name: "30x100", options: sized(30, 100, sound), quick: 30, full: 1000, want: one},
 		{name: "30x100 with gaps", options: sized(30, 100, gaps), full: 240, want: one},
 		{name: "30x100 with 5 runs", options: sized(30, 100, repeated), full: 240, want: one},
 		{name: "30x100 with partial credit", options: sized(30, 100, partial), full: 240, want: one},
 		{name: "12x40", options: sized(12, 40, sound), full: 240, want: one},
+		{name: "130x500, 40 broken", options: flawed(10), full: 20},
+		{name: "130x500, 100 floors and 100 ceilings", options: simulate.Options{Floor: 100, Ceiling: 100}, full: 20},
 		{name: "130x500, 2 traits at 0.7", options: traits(2, 0.7), quick: 2, full: 60, want: several},
 		{name: "130x500, 3 traits at 0.7", options: traits(3, 0.7), full: 60, want: several},
 		{name: "130x500, 2 traits at 0", options: traits(2, 0), full: 60, want: several},
