@@ -49,14 +49,15 @@ func TestLab(t *testing.T) {
 
 	page.do(chromedp.Navigate(startLab(w)))
 	page.awaitNotebook("tour.ipynb")
-	page.await(`[...jupyterapp.shell.currentWidget.model.cells].every(cell => cell.type != "code" || cell.trusted)`)
+	page.await(`jupyterapp.shell.currentWidget.node.querySelector(".chart img")?.naturalWidth > 0`) // though it is not trusted
 	page.screenshot("tour")
 	page.command("docmanager:open", `{path: "own.ipynb"}`)
 	page.awaitNotebook("own.ipynb")
 	page.runCell(0)
 	page.await(cell(0) + `.node.querySelector("table td")`)
 	page.runCell(1)
-	page.await(cell(1) + `.node.querySelector(".jp-RenderedSVG img")?.naturalWidth > 0`)
+	page.await(cell(1) + `.node.querySelector(".chart img")?.naturalWidth > 0`)
+	page.awaitOutput(1, "an even chance") // the caption
 
 	page.selectCell(2)
 	page.command("notebook:enter-edit-mode", "{}")

@@ -38,6 +38,9 @@ fmt.Println("after")
 	wantEqual(t, "messages when silent", silent.kinds(), "status")
 	wantEqual(t, "count when silent", silent.reply["execution_count"], any(3.0))
 	wantContains(t, string(encode(silent.reply["user_expressions"])), `"twice":{"data":{"text/plain":"4"}`, `"status":"error"`)
+
+	long := c.finish(c.send("shell", "execute_request", object{"code": `import "strings"`, "user_expressions": object{"s": `strings.Repeat("a<b ", 30)`}}))
+	wantContains(t, fmt.Sprint(long.reply["user_expressions"]), "text/plain:a<b a<b", "pre-wrap", "a&lt;b a&lt;b")
 }
 
 func TestFailureAbortsTheQueue(t *testing.T) {

@@ -28,18 +28,12 @@ func Open(notebooks fs.FS, folder string, arguments []string, log io.Writer) err
 	if _, err := kernelspec.Install(""); err != nil {
 		return err
 	}
-	copies, err := copyMissing(notebooks, folder)
-	if err != nil {
+	if err := copyMissing(notebooks, folder); err != nil {
 		return fmt.Errorf("cannot copy the notebooks: %w; name another folder", err)
 	}
 	fmt.Fprintf(log, "Opening JupyterLab in %s. Stop it with Ctrl-C.\n", folder)
 
-	// Jupyter hides the saved charts of a notebook that it has not signed. Only
-	// the copies just made are known to be ours.
-	if len(copies) > 0 && launcher.command("jupyter-trust", copies...).Run() != nil {
-		fmt.Fprintln(log, "Jupyter did not sign the notebooks; run their cells to see the charts.")
-	}
-	jupyter := launcher.command(launcher.frontend, append([]string{"--LabApp.default_url=/lab/tree/" + firstNotebook}, arguments...)...)
+	jupyter := launcher.command(append([]string{"--LabApp.default_url=/lab/tree/" + firstNotebook}, arguments...)...)
 	jupyter.Dir, jupyter.Stdin, jupyter.Stdout, jupyter.Stderr = folder, os.Stdin, log, log
 	if err := runAttached(jupyter); err != nil {
 		return fmt.Errorf("JupyterLab stopped: %w; its own messages are above", err)
@@ -73,13 +67,9 @@ func runAttached(command *exec.Cmd) error {
 	}
 }
 
-// copyMissing returns the copies that it made. It never touches a file that
-// exists, which may hold the user's work.
-func copyMissing(notebooks fs.FS, folder string) (copies []string, err error) {
-	if folder, err = filepath.Abs(folder); err != nil {
-		return nil, err
-	}
-	err = fs.WalkDir(notebooks, ".", func(name string, entry fs.DirEntry, err error) error {
+// copyMissing never touches a file that exists, which may hold the user's work.
+func copyMissing(notebooks fs.FS, folder string) error {
+	return fs.WalkDir(notebooks, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !notebook.IsNotebookName(name) {
 			return err
 		}
@@ -87,12 +77,7 @@ func copyMissing(notebooks fs.FS, folder string) (copies []string, err error) {
 		if err != nil {
 			return err
 		}
-		path := filepath.Join(folder, filepath.FromSlash(name))
-		made, err := newfile.Write(path, contents)
-		if made {
-			copies = append(copies, path)
-		}
+		_, err = newfile.Write(filepath.Join(folder, filepath.FromSlash(name)), contents)
 		return err
 	})
-	return copies, err
 }

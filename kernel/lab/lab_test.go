@@ -13,9 +13,9 @@ func TestCopyKeepsTheUsersNotebooks(t *testing.T) {
 		t.Fatal(err)
 	}
 	shipped := &fstest.MapFile{Data: []byte("shipped")}
-	copies, err := copyMissing(fstest.MapFS{"tour.ipynb": shipped, "card/items.ipynb": shipped, "tour.go": shipped}, folder)
-	if err != nil || len(copies) != 1 {
-		t.Fatalf("copied %q: %v", copies, err)
+	err := copyMissing(fstest.MapFS{"tour.ipynb": shipped, "card/items.ipynb": shipped, "tour.go": shipped}, folder)
+	if err != nil {
+		t.Fatal(err)
 	}
 	for name, want := range map[string]string{"tour.ipynb": "edited", "card/items.ipynb": "shipped", "tour.go": ""} {
 		if got, _ := os.ReadFile(filepath.Join(folder, name)); string(got) != want {

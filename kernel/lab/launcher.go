@@ -16,14 +16,14 @@ const labProgram = "jupyter-lab"
 
 var errNoJupyter = errors.New("JupyterLab was not found; install it with 'pip install jupyterlab', or install uv, pixi or micromamba, which can fetch it")
 
-// launcher is a way to run Jupyter's programs.
+// launcher is a way to run Jupyter.
 type launcher struct {
-	prefix   []string // empty where they are on PATH
+	prefix   []string // empty where it is on PATH
 	frontend string
 }
 
-func (l launcher) command(program string, arguments ...string) *exec.Cmd {
-	words := slices.Concat(l.prefix, []string{program}, arguments)
+func (l launcher) command(arguments ...string) *exec.Cmd {
+	words := slices.Concat(l.prefix, []string{l.frontend}, arguments)
 	return exec.Command(words[0], words[1:]...)
 }
 
@@ -34,7 +34,7 @@ func findLauncher(log io.Writer) (launcher, error) {
 		{[]string{"uv", "tool", "run", "--from", "jupyterlab"}, labProgram},
 		{[]string{"pixi", "exec", "--spec", "jupyterlab", "--"}, labProgram},
 	} {
-		if candidate.command(candidate.frontend).Err == nil {
+		if candidate.command().Err == nil {
 			return candidate, nil
 		}
 	}

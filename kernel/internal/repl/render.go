@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"html"
 	"reflect"
 	"regexp"
 	"slices"
@@ -13,6 +14,8 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/assay-kernel/assay/kernel/display"
+	"github.com/assay-kernel/assay/stdlib/chart"
+	"github.com/assay-kernel/assay/stdlib/report"
 )
 
 // Output is a MIME bundle, copied into plain JSON values so that a cell can no
@@ -57,7 +60,8 @@ func renderResult(values []any) (Output, error) {
 	if len(present) == 1 {
 		output, err := render(present[0])
 		_, isData := present[0].(display.Data)
-		if err != nil || len(values) == 1 || len(output.Data) > 1 || isData {
+		_, isText := present[0].(string)
+		if err != nil || len(values) == 1 || len(output.Data) > 1 && !isText || isData {
 			return output, err
 		}
 	}
@@ -90,10 +94,31 @@ func forms(value any) (display.Data, error) {
 	if pointer := reflect.ValueOf(value); pointer.Kind() == reflect.Pointer && pointer.IsNil() {
 		return display.MakeData(display.MIMETypeText, "<nil>"), nil
 	}
-	figure, ok := value.(*plot.Plot)
-	if !ok {
-		return display.Auto(value), nil
+	if figure, ok := value.(*plot.Plot); ok {
+		return plotForms(figure)
 	}
+	data := display.Auto(value)
+	switch value := value.(type) {
+	case *chart.Chart:
+		// SVG has no caption, and Jupyter hides it in a notebook that is not trusted.
+		data.Data[display.MIMETypeHTML] = (&report.Report{Charts: []*chart.Chart{value}}).HTML()
+	case string:
+		if isParagraph(value) {
+			data.Data[display.MIMETypeHTML] = fmt.Sprintf(paragraph, html.EscapeString(value))
+		}
+	}
+	return data, nil
+}
+
+// Jupyter breaks a long line of plain text anywhere, even inside a number.
+const paragraph = `<div class="tex2jax_ignore mathjax_ignore" style="margin-left:8px;font-family:monospace;font-size:13px;white-space:pre-wrap">%s</div>`
+
+func isParagraph(text string) bool {
+	const line, longest = 90, 1000
+	return len(text) > line && len(text) <= longest && strings.Contains(text, " ") && !strings.Contains(text, "\n")
+}
+
+func plotForms(figure *plot.Plot) (display.Data, error) {
 	canvas, err := figure.WriterTo(16*vg.Centimeter, 10*vg.Centimeter, "svg")
 	if err != nil {
 		return display.Data{}, err
