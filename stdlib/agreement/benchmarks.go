@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
 	"github.com/assay-kernel/assay/stdlib/internal/column"
@@ -170,7 +171,7 @@ func (b *Benchmarks) Report() *report.Report {
 		},
 		Charts: []*chart.Chart{{
 			Title: "The same systems on two benchmarks", Caption: "Each point is a system.", Simulated: b.sides[0].Simulated() || b.sides[1].Simulated(),
-			X: chart.Axis{Label: "First: " + b.sides[0].Provenance().Source, Percent: true}, Y: chart.Axis{Label: "Second: " + b.sides[1].Provenance().Source, Percent: true},
+			X: chart.Axis{Label: "First: " + selection(b.sides[0]), Percent: true}, Y: chart.Axis{Label: "Second: " + selection(b.sides[1]), Percent: true},
 			Series: series[:1+min(1, len(odd))],
 		}},
 		Tables: []report.Table{{Name: "systems", Shown: 5, Rows: table.Of(
@@ -190,4 +191,10 @@ func (b *Benchmarks) Report() *report.Report {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("A reliability is under %g, too low to correct for.", leastReliable))
 	}
 	return r
+}
+
+// selection tells two parts of one benchmark apart.
+func selection(m *responses.Responses) string {
+	p := m.Provenance()
+	return strings.Join(append([]string{p.Source}, p.Selections...), "; ")
 }

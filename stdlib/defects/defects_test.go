@@ -84,7 +84,7 @@ func TestSensitivity(t *testing.T) {
 	if want := []string{"a 0.50 2-4 1 2 1-3", "b 0.75 3-5 2 1 1-2", "c 0.25 1-3 3 3 1-3"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if finding := s.Report().Finding; !strings.Contains(finding, "2 flawed items, first place goes from a to b") {
+	if finding := s.Report().Finding; !strings.Contains(finding, "2 items named as flawed, first place goes from a to b") {
 		t.Error(finding)
 	}
 }

@@ -47,7 +47,7 @@ func (r *Result) Report() *report.Report {
 		}, "rate", table.Percent, r.strata, Counts.rate)})
 	}
 	if r.Verdict == Open {
-		shares := []float64{0.05, 0.1, 0.15, 0.25, 0.3, 0.4}
+		shares := slices.DeleteFunc([]float64{0.05, 0.1, 0.15, 0.25, 0.3, 0.4}, func(share float64) bool { return share < r.Floor })
 		out.Tables = append(out.Tables, report.Table{Name: "plan", Title: "Size of a random sample that would settle it 80% of the time", Rows: table.Of(
 			table.Numbers("if_broken", shares).As(table.Percent), column.Integers("sample", shares, r.Needed),
 		)})

@@ -66,15 +66,16 @@ func (s *Sensitivity) finding() string {
 	default:
 		first = fmt.Sprintf("first place goes from %s to %s", words.List(with, 2), words.List(without, 2))
 	}
-	return fmt.Sprintf("Without the %s, %s. Systems move %.1f places on average, against %.1f without as many random items (%s).",
-		words.Count(s.Dropped, "flawed item"), first, s.Moved, s.ByChance, table.PEquals(s.PValue))
+	return fmt.Sprintf("Without the %s named as flawed, %s. Systems move %.1f places on average, against %.1f without as many random items (%s).",
+		words.Count(s.Dropped, "item"), first, s.Moved, s.ByChance, table.PEquals(s.PValue))
 }
 
 func (s *Sensitivity) chart() *chart.Chart {
 	shown := s.Systems[:min(20, len(s.Systems))]
 	c := show.Forest{
-		Title: fmt.Sprintf("The top %d without the flawed items", len(shown)), Caption: "Lines run from the worst case to the best; they are not confidence intervals.",
-		Axis: "Score", Style: table.Percent, Plain: "Without the flawed items", Simulated: s.m.Simulated(),
+		Title:   fmt.Sprintf("The top %d, with and without the flawed items", len(shown)),
+		Caption: "Lines run from failing all of those items to solving them all; they are not confidence intervals.",
+		Axis:    "Score", Style: table.Percent, Plain: "Without the flawed items", Simulated: s.m.Simulated(),
 		Rows: table.Each(shown, func(x Shift) show.Row {
 			return show.Row{Name: x.System, Value: stats.Value{Estimate: x.Without.Estimate, Interval: stats.Interval{Low: x.Worst, High: x.Best}}}
 		}),

@@ -71,7 +71,7 @@ func (h *History) Report() *report.Report {
 		Finding:  finding + " The newest system is from " + day(newest) + ".",
 		Figures:  []report.Figure{show.Figure("best_score", "Best dated score", last.Score, last.Items, table.Percent), report.Count("records", "Records set", len(h.Records))},
 		Charts:   []*chart.Chart{h.chart(newest)},
-		Tables: []report.Table{{Name: "records", Shown: 20, Rows: show.Table([]table.Column{
+		Tables: []report.Table{{Name: "records", Shown: 50, Rows: show.Table([]table.Column{
 			column.Texts(responses.SystemColumn, h.Records, func(d Dated) string { return d.System }),
 			table.Times("date", table.Each(h.Records, func(d Dated) time.Time { return d.Date })),
 		}, "score", table.Percent, h.Records, func(d Dated) stats.Value { return d.Score })}},
