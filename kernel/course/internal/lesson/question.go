@@ -48,7 +48,7 @@ func nameSet(a Answer) []string {
 func (q question) judge(got Answer) string {
 	switch {
 	case !got.Given:
-		return "not answered yet: write " + q.name + " := … in the answer cell, and get that to run without an error"
+		return "not answered yet: write " + q.name + " := … above, and run it without an error"
 	case got.Advice != "":
 		return got.Advice
 	case q.same(got, q.want):
