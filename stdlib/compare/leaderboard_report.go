@@ -70,7 +70,7 @@ func (b *Leaderboard) finding() string {
 	case contenders == len(b.Entries):
 		return fmt.Sprintf("%s, but any of the %s could be the best.", lead, words.Count(contenders, "system"))
 	default:
-		return fmt.Sprintf("%s, but any of %s of the %s could be the best.", lead, words.Int(contenders), words.Count(len(b.Entries), "system"))
+		return fmt.Sprintf("%s, but %s of the %s could be the best.", lead, words.Int(contenders), words.Count(len(b.Entries), "system"))
 	}
 }
 

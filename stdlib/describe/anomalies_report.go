@@ -24,7 +24,7 @@ func (a *Anomalies) Report() *report.Report {
 		Figures: []report.Figure{
 			report.Count("broken", "Systems whose runs look broken", len(a.Broken())),
 			report.Count("near_copies", "Near-copies of another system", len(a.NearCopies)),
-			report.Count("assisted", "Systems with several attempts or a fallback", len(a.Assisted)),
+			report.Count("assisted", "Systems on record as having several attempts or a fallback", len(a.Assisted)),
 		},
 		Method: fmt.Sprintf("A run looks broken if it solves nothing where the median system solves a fifth, or if on one cluster it has at most %g%% of the passes that its score and "+
 			"the other systems lead one to expect, beyond chance (Poisson test, Bonferroni's correction). Near-copies are found as in Dimensions. "+

@@ -52,18 +52,26 @@ func readCSV(ctx context.Context, text string) (*sheet, error) {
 	}
 	s := &sheet{untyped: true, origin: origin{unit: "line"}}
 	if at := slices.IndexFunc(records, func(r record) bool { return r.swallowsRows(delimiter) }); at >= 0 {
+		s.swallowedAt = records[at].line
 		s.notef("A quoted value on line %d holds what look like whole rows, which were not read. If its quotes are stray, remove them.", records[at].line)
 	}
 	return s, s.fillFrom(records)
 }
 
-// swallowsRows reports whether a value has a row's worth of delimiters for each
-// line break, as it does when two stray quotes in one column pair up.
+// swallowsRows reports whether a value's lines would each complete a row, as they
+// do when two stray quotes in one column pair up.
 func (r record) swallowsRows(delimiter rune) bool {
-	return len(r.fields) > 1 && slices.ContainsFunc(r.fields, func(field string) bool {
-		breaks := strings.Count(field, "\n")
-		return breaks > 0 && strings.Count(field, string(delimiter)) == breaks*(len(r.fields)-1)
-	})
+	for column, field := range r.fields {
+		if len(r.fields) == 1 || !strings.Contains(field, "\n") {
+			continue
+		}
+		pad := func(n int) string { return strings.Repeat(string(delimiter), n) }
+		lines := strings.Split(pad(column)+field+pad(len(r.fields)-1-column), "\n")
+		if !slices.ContainsFunc(lines, func(line string) bool { return strings.Count(line, string(delimiter)) != len(r.fields)-1 }) {
+			return true
+		}
+	}
+	return false
 }
 
 // fillFrom finds the header among the records, of which there is at least one.

@@ -34,7 +34,7 @@ var (
 
 	// In a wide table these describe a row, even when they hold numbers from 0 to 1.
 	describingNames = []string{
-		"cluster", "repo", "repository", "difficulty", "date", "cutoff", "cost", "effort", "simulated", "id", "index", "rank", "weight",
+		"cluster", "repo", "repository", "difficulty", "date", "cutoff", "cost", "effort", "simulated", "id", "index", "rank", "weight", "public", "broken",
 		"open_weights", "open_source", "open_model", "open_system", "os_model", "os_system", "checked", "verified", "reasoning", "temperature", "price",
 	}
 	// These sum up a wide table's other rows or columns.

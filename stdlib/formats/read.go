@@ -95,7 +95,11 @@ func decodeSheet(ctx context.Context, path string, content []byte, part string) 
 	if err != nil {
 		return nil, err
 	}
-	return in.wholeSheet(ctx, part)
+	s, err := in.wholeSheet(ctx, part)
+	if err == nil && s.swallowedAt > 0 { // a table carries no warnings
+		err = at(path, fmt.Errorf("line %d: a quoted value holds what look like whole rows; remove its quotes if they are stray, or else its line breaks", s.swallowedAt))
+	}
+	return s, err
 }
 
 func checkSize(rows, columns int64) error {

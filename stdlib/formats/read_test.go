@@ -116,6 +116,14 @@ func TestStrayQuotesThatSwallowRowsAreReported(t *testing.T) {
 	if notes := strings.Join(m.Provenance().Notes, " "); !strings.Contains(notes, "line 2 holds what look like whole rows") {
 		t.Errorf("notes: %q", notes)
 	}
+	labels := func(text string) (*table.Table, error) {
+		return formats.DecodeKeyed(t.Context(), "labels.csv", []byte("item,broken,note\n"+text), formats.Options{})
+	}
+	_, err := labels("x,1,\"odd\ny,0,\nz,1,odder\"\n")
+	fixture.Refused(t, err, "labels.csv: line 2: a quoted value holds what look like whole rows")
+	if rows := fixture.Must(labels("x,1,\"slow, flaky\nand, besides wrong\"\ny,0,\n")).Len(); rows != 2 {
+		t.Errorf("a note of two lines leaves %d rows", rows)
+	}
 }
 
 func TestOptionsSettleWhatTheFileLeavesOpen(t *testing.T) {

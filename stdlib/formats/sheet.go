@@ -25,6 +25,8 @@ type sheet struct {
 	fromPath []string          // columns that are, though the others are typed
 	stamp    *stamp            // present if assay wrote the file
 	notes    []string
+	// swallowedAt is the line of a quoted value that seems to hold whole rows, or 0.
+	swallowedAt int
 }
 
 // origin says where in its file each row is.

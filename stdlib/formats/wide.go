@@ -111,13 +111,15 @@ func (w *wide) tellScoresFromMetadata(options Options) error {
 	fewFlags, knownIDs := 2*len(numbers) > len(w.scores), shareOfBenchmarkIDs(numbers) >= 0.75
 	if fewFlags {
 		w.setAside(func(c table.Column) bool {
-			return (flagName.MatchString(plain(c.Name())) || knownIDs && !benchmarkID.MatchString(c.Name())) && isFlag(c)
+			// Items are all spelled alike, whereas each system may come from its own tool.
+			unlikeItems := (knownIDs || w.rowNoun == responses.SystemColumn) && !benchmarkID.MatchString(c.Name())
+			return (unlikeItems || flagName.MatchString(plain(c.Name()))) && isFlag(c)
 		})
 	}
 	if shareOfBenchmarkIDs(table.Each(w.scores, table.Column.Name)) >= 0.75 {
 		w.setAside(func(c table.Column) bool { return !strings.ContainsAny(c.Name(), "0123456789") })
 	}
-	if fewFlags && !knownIDs {
+	if fewFlags && w.rowNoun == responses.ItemColumn {
 		return w.refuseFlags(statistics)
 	}
 	return nil
