@@ -140,7 +140,7 @@ func (s agentSystem) order(it item, run int, options ContainerOptions) order {
 	var phase task.Phase
 	var digest string
 	if it.harbor != nil {
-		phase, digest = it.harbor.Agent, it.harbor.digest
+		phase, digest, it.harbor = it.harbor.Agent, it.harbor.digest, it.harbor.withNetwork(s.command.network)
 	}
 	phase.Env = slices.Concat(phase.Env, []string{"ASSAY_MODEL=" + s.model, "ASSAY_EFFORT=" + s.effort})
 	job := func() (job engine.Job) {

@@ -48,6 +48,15 @@ type harborItem struct {
 	environment, solution, tests map[string][]byte
 	// digest covers all of the task that an agent's result depends on.
 	digest string
+	// network, unless empty, overrules the options for the reference solution.
+	network string
+}
+
+// withNetwork gives the reference solution an agent's network. The verifier has the
+// same, so only then can the solution show whether it lacked anything.
+func (h harborItem) withNetwork(network string) *harborItem {
+	h.network = network
+	return &h
 }
 
 // newHarborItem lets the options that the user gave overrule the task's limits.
@@ -118,6 +127,7 @@ func (h *harborItem) trialJob(t task.Task, image string, tr trial, options Conta
 		c = plainCommand("/solution/solve.sh </dev/null")
 		maps.Copy(c.files, h.solution)
 	}
+	c.network = h.network
 	job := h.job(t, c, h.Solution, tr.run, options)
 	job.Image, job.Labels["system"] = image, tr.system
 	return job

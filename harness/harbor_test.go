@@ -1,12 +1,14 @@
 package harness
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/assay-kernel/assay/harness/engine"
 	"github.com/assay-kernel/assay/harness/engine/docker/dockertest"
 	"github.com/assay-kernel/assay/harness/task"
 )
@@ -64,6 +66,24 @@ func TestAVerifierWithoutItsNetworkFailsNoAgent(t *testing.T) {
 	tasks := harborTasks(t, map[string]string{"offline": "echo 'Could not resolve host'; echo 0 >/logs/verifier/reward.txt"})
 	runs := newMeter(t).agents(t, tasks, AgentOptions{}, Agent{Name: "honest", Command: "echo hello >out.txt"})
 	expect(t, rows(runs, "reward", "reason"), "|harness error: no network")
+}
+
+// wiredEngine tells the verifier whether its job has a network, and gives it none.
+type wiredEngine struct{ engine.Engine }
+
+func (e wiredEngine) Run(ctx context.Context, job engine.Job) (engine.Result, error) {
+	then := *job.Then
+	then.Script = fmt.Sprintf("export ONLINE=%t\n%s", job.Network, then.Script)
+	job.Then, job.Network = &then, false
+	return e.Engine.Run(ctx, job)
+}
+
+// The verifier shares the agent's container, and so loses its network too.
+func TestAnAgentKeptOfflineIsNotBlamedForTheVerifiersNeeds(t *testing.T) {
+	tasks := harborTasks(t, map[string]string{"fetches": "$ONLINE || { echo 'Could not resolve host'; right=0; }; " + plainVerifier})
+	agents := []Agent{{Name: "offline", Network: networkOff, Command: "echo hello >out.txt"}, {Name: "online", Command: "echo hello >out.txt"}}
+	plan := must(NewAgentPlan(tasks, agents, AgentOptions{Containers: ContainerOptions{Network: networkOn, Workers: 2}}))
+	expect(t, rows(must(plan.Run(t.Context(), wiredEngine{dockertest.Engine(t)})), "reward", "reason"), "|harness error: no network\n1|")
 }
 
 // A later call, on a machine that has been mended, must not take the solution's
