@@ -80,6 +80,10 @@ func TestLab(t *testing.T) {
 	page.runCell(5)
 	page.awaitOutput(5, `no system "nobody"`)
 
+	// Changing the theme is slow, and shows nothing but in a picture.
+	if os.Getenv("ASSAY_SCREENSHOTS") == "" {
+		return
+	}
 	page.screenshot("light")
 	page.command("apputils:change-theme", `{theme: "JupyterLab Dark"}`)
 	page.await(`document.body.dataset.jpThemeLight == "false" && !document.querySelector("#jupyterlab-splash")`)
