@@ -21,6 +21,7 @@ import (
 const (
 	fewestItems      = 10 // on each side of a cutoff
 	fewestReferences = 2  // to tell an item's difficulty from their own luck
+	fewestResults    = 5  // passes, and failures, among the references, or they show no difficulty
 	scannedDates     = 9
 )
 
@@ -98,7 +99,7 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 	}
 	slices.SortStableFunc(r.Systems, func(a, b System) int { return cmp.Compare(b.Drop.Estimate, a.Drop.Estimate) })
 	if len(r.Systems) == 0 {
-		r.Untestable = fmt.Sprintf("no system has mixed results on %d exposed and %[1]d unexposed items that %d reference systems also ran", fewestItems, fewestReferences)
+		r.Untestable = fmt.Sprintf("no system has mixed results on %d exposed and %[1]d unexposed items that %d reference systems also ran with mixed results", fewestItems, fewestReferences)
 		if r.references != nil {
 			r.Untestable += fmt.Sprintf(", the references (%s) being left untested; name others in the option Reference", r.referenceNames())
 		}
@@ -110,9 +111,9 @@ func (r *Result) testAll(ctx context.Context, splitsOf func(system int) []split)
 	const label = "Testing for contamination"
 	ranking, names := r.m.Ranking(), r.m.SystemIDs()
 	defer progress.Report(ctx, label, len(ranking), len(ranking))
-	panel := newPanel(r.m, ranking)
-	if r.references != nil {
-		panel = newPanel(r.m, r.references)
+	references, panels := r.references, map[time.Time]panel{}
+	if references == nil {
+		references = ranking
 	}
 	clusters, _ := r.m.Clusters()
 	for done, system := range ranking {
@@ -123,11 +124,17 @@ func (r *Result) testAll(ctx context.Context, splitsOf func(system int) []split)
 		if slices.Contains(r.references, system) {
 			continue
 		}
-		means, guide := r.m.Means(system), panel
-		if r.references == nil {
-			guide = panel.without(means)
+		means := r.m.Means(system)
+		panelAt := func(at split) panel {
+			if _, ok := panels[at.cutoff]; !ok {
+				panels[at.cutoff] = newPanel(r.m, references, at.exposed)
+			}
+			if r.references == nil {
+				return panels[at.cutoff].without(means)
+			}
+			return panels[at.cutoff]
 		}
-		if s, ok := strongest(means, guide, splitsOf(system), clusters); ok {
+		if s, ok := strongest(means, panelAt, splitsOf(system), clusters); ok {
 			s.System = names[system]
 			r.Systems = append(r.Systems, s)
 		}

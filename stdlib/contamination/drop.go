@@ -2,78 +2,13 @@ package contamination
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
 )
-
-// A panel sums, for each item, the reference systems' scores less their means,
-// and those systems' sensitivities.
-type panel struct{ count, sum, squares, sensitivity []float64 }
-
-// sensitivity is how fast a score moves as the items get easier, if their
-// difficulties are about normal: φ(Φ⁻¹(score)).
-func sensitivity(score float64) float64 {
-	return distuv.UnitNormal.Prob(distuv.UnitNormal.Quantile(score))
-}
-
-func newPanel(m *responses.Responses, systems []int) panel {
-	n := m.NumItems()
-	p := panel{make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)}
-	for _, system := range systems {
-		p.add(1, m.Means(system))
-	}
-	return p
-}
-
-func (p panel) add(sign float64, means []float64) {
-	score := stat.Mean(slices.DeleteFunc(slices.Clone(means), math.IsNaN), nil)
-	if math.IsNaN(score) {
-		return
-	}
-	moves := sensitivity(score)
-	for item, mean := range means {
-		if x := mean - score; !math.IsNaN(x) {
-			p.count[item], p.sum[item], p.squares[item] = p.count[item]+sign, p.sum[item]+sign*x, p.squares[item]+sign*x*x
-			p.sensitivity[item] += sign * moves
-		}
-	}
-}
-
-func (p panel) without(means []float64) panel {
-	rest := panel{slices.Clone(p.count), slices.Clone(p.sum), slices.Clone(p.squares), slices.Clone(p.sensitivity)}
-	rest.add(-1, means)
-	return rest
-}
-
-// A sample is the items that one test can use.
-type sample struct {
-	items                []int
-	score, exposed, ease []float64
-	noise                float64 // the mean error variance of ease
-	sensitivity          float64 // the references' mean
-}
-
-func (p panel) sample(means, exposed []float64) (s sample) {
-	for item, n := range p.count {
-		if n >= fewestReferences && !math.IsNaN(means[item]+exposed[item]) {
-			ease := p.sum[item] / n
-			s.items, s.score = append(s.items, item), append(s.score, means[item])
-			s.exposed, s.ease = append(s.exposed, exposed[item]), append(s.ease, ease)
-			s.noise += (p.squares[item]/n - ease*ease) / (n - 1)
-			s.sensitivity += p.sensitivity[item] / n
-		}
-	}
-	s.noise /= float64(len(s.items))
-	s.sensitivity /= float64(len(s.items))
-	return s
-}
 
 // A drop is estimated in two ways that fail in different cases, and is shown
 // only as far as both show it.
@@ -136,14 +71,14 @@ func (s sample) regressed(clusters []int) (adjusted stats.Estimate, raw float64)
 
 // strongest tests each split and keeps the one that speaks most for a leak. Its
 // p-value and interval allow for the others, by Bonferroni's correction.
-func strongest(means []float64, p panel, splits []split, clusters []int) (best System, ok bool) {
+func strongest(means []float64, panelAt func(split) panel, splits []split, clusters []int) (best System, ok bool) {
 	var chosen sample
 	var found drop
 	tried := 0.0
 	for _, at := range splits {
-		s := p.sample(means, at.exposed)
+		s := panelAt(at).sample(means)
 		before := int(floats.Sum(s.exposed))
-		if min(before, len(s.items)-before) < fewestItems {
+		if min(before, len(s.items)-before) < fewestItems || min(s.passes, s.failures) < fewestResults {
 			continue
 		}
 		d, raw := s.drop(nil)

@@ -92,7 +92,7 @@ func (r *Result) warnings() []string {
 		warnings = append(warnings, doubt)
 	}
 	if rest := r.m.NumSystems() - len(r.references) - len(r.Systems); rest > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s cannot be tested, for want of a cutoff or of mixed results on %d items on each side.", words.Count(rest, "system"), fewestItems))
+		warnings = append(warnings, fmt.Sprintf("%s cannot be tested, for want of a cutoff, or of mixed results on %d items on each side that the references also ran.", words.Count(rest, "system"), fewestItems))
 	}
 	if r.skipped > 0 {
 		warnings = append(warnings, fmt.Sprintf("Left out because a reference could have seen them: %s.", words.Count(r.skipped, "item")))
