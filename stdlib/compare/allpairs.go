@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/internal/linear"
 	"github.com/assay-kernel/assay/stdlib/progress"
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -68,10 +69,11 @@ type moments struct {
 	values        []float64 // 0 for an item not run
 	sum, squares  float64
 	ran, fraction []uint64
+	graded        bool
 }
 
 func newMoments(p profile, items int) moments {
-	m := moments{values: make([]float64, items), ran: p.ran, fraction: make([]uint64, len(p.ran))}
+	m := moments{values: make([]float64, items), ran: p.ran, fraction: make([]uint64, len(p.ran)), graded: p.means != nil}
 	for item := range items {
 		if p.has(item) {
 			if m.values[item] = p.mean(item); m.values[item] != math.Trunc(m.values[item]) {
@@ -115,7 +117,11 @@ func quickTest(a, b moments) (t test, ok bool) {
 	if spread < 1 { // rounding could matter
 		return t, false
 	}
-	p := stats.Estimate{Mean: sum / n, StdError: math.Sqrt(spread / (n * (n - 1))), DF: n - 1}.PValue()
+	estimate := stats.Estimate{Mean: sum / n, StdError: math.Sqrt(spread / (n * (n - 1))), DF: n - 1}
+	if a.graded != b.graded {
+		estimate.StdError = math.Hypot(estimate.StdError, linear.Unseen(items))
+	}
+	p := estimate.PValue()
 	const vanishing = 1e-100
 	return test{p, sum / n}, math.Ldexp(2, -int(squares)) <= max(p, vanishing)
 }

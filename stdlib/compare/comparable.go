@@ -57,7 +57,7 @@ func Comparable(m *responses.Responses, first, second string) (*Comparability, e
 		p.also(p.items(), "set"),
 		p.also(p.recorded("agent", "the agent"), "attempts"),
 		p.recorded("effort", "the effort level"),
-		asked("runs", "the number of runs", p.runs(a), p.runs(b)),
+		asked("runs", "the number of runs", usualRuns(m, a), usualRuns(m, b)),
 		p.also(p.recorded("measured_by", "who measured"), "fallback"),
 		p.state(),
 	}}, nil
@@ -112,11 +112,11 @@ func (p systemPair) items() Question {
 	return q
 }
 
-// runs is the median over the items attempted, so that a lost run does not count.
-func (p systemPair) runs(system int) string {
+// usualRuns is the median over the items attempted, so that a lost run does not count.
+func usualRuns(m *responses.Responses, system int) string {
 	var counts []int
-	for item := range p.m.NumItems() {
-		if _, trials := p.m.Tally(system, item); trials > 0 {
+	for item := range m.NumItems() {
+		if _, trials := m.Tally(system, item); trials > 0 {
 			counts = append(counts, trials)
 		}
 	}

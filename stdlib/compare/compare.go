@@ -69,6 +69,9 @@ func newComparison(m *responses.Responses, first, second string, a, b profile) *
 		Clustered: stats.Estimate{Mean: p.difference(), StdError: math.NaN(), DF: math.NaN()},
 		m:         m, shared: shared, graded: p.graded != nil,
 	}
+	if c.graded {
+		c.StdError = p.graded.StdError
+	}
 	for _, item := range shared {
 		c.scores[0], c.scores[1] = append(c.scores[0], a.mean(item)), append(c.scores[1], b.mean(item))
 	}

@@ -131,10 +131,19 @@ func (g *Groups) Report() *report.Report {
 		},
 		Charts:   g.board.withField(forest.Chart(), forest.Series()),
 		Tables:   []report.Table{{Name: "systems", Rows: show.Table([]table.Column{names}, "score", table.Percent, entries, Entry.value, table.Integers("group", g.Of))}},
-		Warnings: append(g.board.warnings(), "Two systems in neighbouring groups need not differ, and systems in one group are not shown to be equal."),
+		Warnings: g.warnings(),
 		Method:   "Each pair by the " + testName(g.board.graded) + ", with Holm's correction over all pairs. Cochran's Q is on the items that every system ran.",
 		Data:     g.board.m.Label(),
 	}
+}
+
+func (g *Groups) warnings() []string {
+	m := g.board.m
+	warnings := append(g.board.warnings(), "Two systems in neighbouring groups need not differ, and systems in one group are not shown to be equal.")
+	if runs := table.Each(m.Ranking(), func(system int) string { return usualRuns(m, system) }); len(slices.Compact(runs)) > 1 {
+		warnings = append(warnings, "The systems were run different numbers of times, which makes Cochran's p-value too small. The groups do not rest on it.")
+	}
+	return warnings
 }
 
 func (b *Leaderboard) needTwo() error {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/assay-kernel/assay/stdlib/internal/linear"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
 )
@@ -88,6 +89,9 @@ func pair(a, b profile) pairing {
 	p.items = len(values)
 	if !whole {
 		estimate := stats.Mean(values)
+		if (a.means == nil) != (b.means == nil) {
+			estimate.StdError = math.Hypot(estimate.StdError, linear.Unseen(p.items))
+		}
 		p.graded = &estimate
 	}
 	return p

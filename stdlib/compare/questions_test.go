@@ -162,3 +162,12 @@ func TestNoContenderIsHidden(t *testing.T) {
 		}
 	}
 }
+
+// The differences 1/2, 1/2, 1/2 and -1/2 have a sum of squares of 3/4, to which 1 is added.
+func TestOneRunAgainstMany(t *testing.T) {
+	m := fixture.CSV(t, "item,once,twice\na,1,1/2\nb,1,1/2\nc,1,1/2\nd,0,1/2\n")
+	fixture.Near(t, "standard error", systems(t, m, "once", "twice").StdError, math.Sqrt(1.75/12), 1e-12)
+	if warnings := fmt.Sprint(fixture.Must(fixture.Must(compare.Rank(t.Context(), m)).Groups()).Report().Warnings); !strings.Contains(warnings, "different numbers of times") {
+		t.Error(warnings)
+	}
+}

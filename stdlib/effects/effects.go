@@ -75,17 +75,17 @@ func separate(s source) (*Result, error) {
 		return nil, fmt.Errorf("%w: effects need at least 2 systems with a score", responses.ErrTooFew)
 	}
 	r := &Result{source: s}
-	repeats := map[setup][]linear.Score{}
+	repeats := map[setup][]entry{}
 	for _, e := range s.entries {
 		if e.setup[model] == "" {
 			r.unnamed++
 			continue
 		}
-		repeats[e.setup] = append(repeats[e.setup], e.score)
+		repeats[e.setup] = append(repeats[e.setup], e)
 	}
 	var cells []cell
 	for _, at := range slices.SortedFunc(maps.Keys(repeats), func(a, b setup) int { return slices.CompareFunc(a[:], b[:], byLevel) }) {
-		cells = append(cells, cell{at, linear.Average(repeats[at])})
+		cells = append(cells, newCell(repeats[at]))
 	}
 	factors := [...]*Factor{&r.Model, &r.Agent, &r.Effort}
 	for factor, f := range factors {
@@ -108,8 +108,31 @@ func separate(s source) (*Result, error) {
 
 // A cell is the mean of the systems with one set-up.
 type cell struct {
-	setup setup
-	score linear.Score
+	setup  setup
+	score  linear.Score
+	means  []float64 // as an entry's
+	graded bool
+}
+
+func newCell(entries []entry) cell {
+	c := cell{setup: entries[0].setup, score: linear.Average(table.Each(entries, func(e entry) linear.Score { return e.score }))}
+	c.graded = slices.ContainsFunc(entries, func(e entry) bool { return e.graded })
+	for item := range entries[0].means {
+		ran := slices.DeleteFunc(table.Each(entries, func(e entry) float64 { return e.means[item] }), math.IsNaN)
+		c.means = append(c.means, floats.Sum(ran)/float64(len(ran)))
+	}
+	return c
+}
+
+// minus is the gap on the items that both ran, of which it takes two.
+func (c cell) minus(other cell) (gap linear.Score, ok bool) {
+	if c.means == nil {
+		gap.Add(1, c.score)
+		gap.Add(-1, other.score)
+		return gap, true
+	}
+	gap = linear.OfItems(floats.SubTo(make([]float64, len(c.means)), c.means, other.means))
+	return gap, gap.Items > 1
 }
 
 func scoresOf(cells []cell) []linear.Score {
@@ -162,10 +185,15 @@ func typicalGap(groups [][]cell) stats.Value {
 func contrasts(groups [][]cell, factor int) []Contrast {
 	var all []Contrast
 	var sums []linear.Score
+	unseen := map[int]float64{}
 	position := map[[2]string]int{}
 	for _, group := range groups {
 		for i, upper := range group {
 			for _, lower := range group[:i] {
+				gap, ok := upper.minus(lower)
+				if !ok {
+					continue
+				}
 				levels := [2]string{upper.setup[factor], lower.setup[factor]}
 				if _, seen := position[levels]; !seen {
 					position[levels] = len(all)
@@ -173,8 +201,10 @@ func contrasts(groups [][]cell, factor int) []Contrast {
 				}
 				at := position[levels]
 				all[at].Matches++
-				sums[at].Add(1, upper.score)
-				sums[at].Add(-1, lower.score)
+				sums[at].Add(1, gap)
+				if upper.graded != lower.graded {
+					unseen[at] = math.Hypot(unseen[at], linear.Unseen(gap.Items))
+				}
 			}
 		}
 	}
@@ -185,9 +215,11 @@ func contrasts(groups [][]cell, factor int) []Contrast {
 		}
 		var mean linear.Score
 		mean.Add(scale, sums[i])
-		c.Difference, c.PValue = mean.Estimate().Value(), 1
-		if mean.Estimate().Informative() {
-			c.PValue = mean.Estimate().PValue()
+		e := mean.Estimate()
+		e.StdError = math.Hypot(e.StdError, scale*unseen[i])
+		c.Difference, c.PValue = e.Value(), 1
+		if e.Informative() {
+			c.PValue = e.PValue()
 		}
 	}
 	return all

@@ -58,3 +58,12 @@ func TestOneContrastIsThePairedTest(t *testing.T) {
 	fixture.Near(t, "low", contrast.Difference.Low, paired.Interval.Low, 1e-9)
 	fixture.Near(t, "high", contrast.Difference.High, paired.Interval.High, 1e-9)
 }
+
+func TestContrastsUseSharedItems(t *testing.T) {
+	m, _, err := fixture.CSV(t, "item,low,high\na,1,1\nb,0,1\nc,1,1\nd,0,0\ne,0,\nf,0,\n").JoinSystems(fixture.Table(t, "system,model,effort\nlow,m,low\nhigh,m,high\n"))
+	r := fixture.Must(effects.Separate(fixture.Must(m, err)))
+	fixture.Near(t, "contrast", r.Contrasts[0].Difference.Estimate, 0.25, 1e-12)
+	if warnings := fmt.Sprint(r.Report().Warnings); !strings.Contains(warnings, "not all scored on the same items") {
+		t.Error(warnings)
+	}
+}

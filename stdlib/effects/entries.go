@@ -32,11 +32,13 @@ type setup [len(factorNames)]string
 
 // An entry is one system.
 type entry struct {
-	name  string
-	setup setup
-	score linear.Score
-	value stats.Value
-	cost  func() linear.Score // per attempt; its Mean is NaN if unknown
+	name   string
+	setup  setup
+	score  linear.Score
+	means  []float64 // by item, if the systems were scored on different items
+	graded bool      // whether it has a fraction on some item
+	value  stats.Value
+	cost   func() linear.Score // per attempt; its Mean is NaN if unknown
 }
 
 // source is the systems, from responses or from totals.
@@ -51,8 +53,17 @@ func fromResponses(m *responses.Responses) source {
 	s := source{data: m.Label(), simulated: m.Simulated(), caveats: m.Caveats()}
 	names, metadata := m.SystemIDs(), m.SystemTable()
 	models, agents, efforts := need.Texts(metadata, "model"), need.Texts(metadata, "agent"), need.Texts(metadata, "effort")
+	uneven := linear.Uneven(m)
+	if uneven {
+		s.caveats = append(s.caveats, "The systems were not all scored on the same items. Contrasts use the items that two set-ups share; "+
+			"the other figures use each system's own, and flatter one that lacks the harder items.")
+	}
 	for _, system := range m.Ranking() {
 		e := entry{name: names[system], setup: setup{models[system], agents[system], efforts[system]}, score: linear.OfItems(m.Means(system))}
+		e.graded = slices.ContainsFunc(m.Attempted(system), func(mean float64) bool { return mean != math.Trunc(mean) })
+		if uneven {
+			e.means = m.Means(system)
+		}
 		e.value = stats.Value{Estimate: e.score.Mean, Interval: stats.ScoreInterval(m.Attempted(system))}
 		e.cost = func() linear.Score {
 			cost := linear.OfItems(itemCosts(m, system))

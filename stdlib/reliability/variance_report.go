@@ -11,6 +11,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
+	"github.com/assay-kernel/assay/stdlib/words"
 )
 
 type source struct {
@@ -48,6 +49,10 @@ func (v *Variance) Report() *report.Report {
 		forest.Rows = append(forest.Rows, show.Row{Name: s.term, Marked: i == 0, Value: s.share})
 	}
 	warnings := v.m.Caveats()
+	if v.items < v.m.NumItems() {
+		warnings = append(warnings, fmt.Sprintf("Only items with a score for every system count: %s of %s. If the rest are harder or easier, these parts do not hold for them.",
+			words.Int(v.items), words.Int(v.m.NumItems())))
+	}
 	if v.Cluster.Known() && math.IsNaN(v.Cluster.Low) {
 		warnings = append(warnings, "There are too few clusters for intervals; it takes at least three, and more than one with several items.")
 	}

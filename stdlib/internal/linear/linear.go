@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/totals"
 )
@@ -33,6 +34,20 @@ func OfItems(values []float64) Score {
 	}
 	return s
 }
+
+// Uneven reports whether the systems were scored on different items, so that the
+// gaps between their scores may be those between the items.
+func Uneven(m *responses.Responses) bool {
+	ranking := m.Ranking()
+	shared := len(m.SharedItems(ranking))
+	return slices.ContainsFunc(ranking, func(system int) bool { return len(m.Attempted(system)) > shared })
+}
+
+// Unseen is the standard error that one more whole item's difference would add,
+// in squares, to a gap. Gaps between one run and the mean of many are given it:
+// near a score of 0 or 1, the one run often lacks the rare results that carry
+// most of its variance.
+func Unseen(items int) float64 { return 1 / math.Sqrt(float64(items)*float64(items-1)) }
 
 // OfTotal returns one of some totals, with the binomial error of a rate that
 // counts two more passes and two more failures.
