@@ -107,3 +107,14 @@ func TestBenchmarks(t *testing.T) {
 	_, err := agreement.Between(first, ladder(t, 1, 2), "")
 	fixture.Refused(t, err, "share 2 values")
 }
+
+// Raters on a fine scale may never give the same rating, and yet agree closely.
+func TestAFineScaleIsNotARareRating(t *testing.T) {
+	text := "a,b\n"
+	for row := range 30 {
+		text += fmt.Sprintf("%d,%d\n", 3*row, 3*row+1+row%4)
+	}
+	if alpha := fixture.Must(agreement.Among(fixture.Table(t, text), nil, agreement.Interval)).Krippendorff; alpha.Low < 0.98 {
+		t.Error(alpha)
+	}
+}

@@ -78,14 +78,15 @@ func Between(first, second *responses.Responses, by string) (*Benchmarks, error)
 		return nil, fmt.Errorf("%w: the benchmarks share %s of the column %q, and %d are needed; name the systems alike, or match by another column with the option By",
 			responses.ErrTooFew, words.Count(len(names), "value"), by, fewestSystems)
 	}
+	var scores [2][]linear.Score
 	var means [2][]float64
 	for side := range b.sides {
-		scores := table.Each(names, func(name string) linear.Score { return linear.Average(groups[side][name]) })
-		means[side] = table.Each(scores, func(s linear.Score) float64 { return s.Mean })
+		scores[side] = table.Each(names, func(name string) linear.Score { return linear.Average(groups[side][name]) })
+		means[side] = table.Each(scores[side], func(s linear.Score) float64 { return s.Mean })
 		if responses.Tied(slices.Min(means[side]), slices.Max(means[side])) {
 			return nil, fmt.Errorf("%w: the shared systems all score the same on %s, so it gives no ranking", responses.ErrTooFew, b.sides[side].Label())
 		}
-		b.Reliability[side] = reliability(scores)
+		b.Reliability[side] = reliability(scores[side])
 	}
 	b.Correlation = stats.Spearman(means[0], means[1])
 	if min(b.Reliability[0], b.Reliability[1]) >= leastReliable {
@@ -95,7 +96,7 @@ func Between(first, second *responses.Responses, by string) (*Benchmarks, error)
 			b.Corrected.High = correct(2 * math.Sin(math.Pi*b.Correlation.High/6))
 		}
 	}
-	b.findSurprises(names, means[0], means[1])
+	b.findSurprises(names, scores)
 	return b, nil
 }
 
@@ -186,6 +187,11 @@ func (b *Benchmarks) Report() *report.Report {
 		Method: "Spearman's correlation with Bonett and Wright's interval; corrected, it is divided by the root of the product of the reliabilities. " +
 			"A system stands out by its studentised residual from the line through the others, on both the arcsine and the probit scale, after Holm's correction.",
 		Data: b.sides[0].Label() + " against " + b.sides[1].Label(),
+	}
+	for _, m := range b.sides {
+		if linear.Uneven(m) {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("On %s, the systems were not all scored on the same items. One that lacks the harder or the easier ones can stand out for that alone.", selection(m)))
+		}
 	}
 	if !b.Corrected.Known() {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("A reliability is under %g, too low to correct for.", leastReliable))

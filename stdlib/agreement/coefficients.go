@@ -115,7 +115,7 @@ func (c coding) coefficient(units []unit, of func([]unit) (ratio, chances float6
 	}
 	share, size := min(1, ratio/2), 2*chances
 	if variance := float64(folds-1) * stat.PopVariance(ratios, nil) / 4; variance > 1e-12 && share < 1 {
-		if size = share * (1 - share) / variance; c.agreeingOnRarer(units) < fewestUnits {
+		if size = share * (1 - share) / variance; c.lopsided(units) {
 			size = min(size, 2*chances)
 		}
 	}
@@ -123,9 +123,11 @@ func (c coding) coefficient(units []unit, of func([]unit) (ratio, chances float6
 	return stats.Value{Estimate: 1 - ratio, Interval: stats.Interval{Low: min(1-ratio, 1-2*interval.High), High: 1 - 2*interval.Low}}
 }
 
-// agreeingOnRarer counts the units that two raters put in one category, other than the commonest.
-func (c coding) agreeingOnRarer(units []unit) (n int) {
-	commonest := floats.MaxIdx(c.count(units))
+// lopsided reports whether one category has most of the ratings, and few units
+// have two raters who agree on another.
+func (c coding) lopsided(units []unit) bool {
+	counts := c.count(units)
+	commonest, n := floats.MaxIdx(counts), 0
 	for _, u := range units {
 		for i, category := range u {
 			if category != commonest && slices.Contains(u[:i], category) {
@@ -134,5 +136,5 @@ func (c coding) agreeingOnRarer(units []unit) (n int) {
 			}
 		}
 	}
-	return n
+	return counts[commonest] > floats.Sum(counts)/2 && n < fewestUnits
 }
