@@ -2,6 +2,7 @@ package defects
 
 import (
 	"math"
+	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -18,9 +19,14 @@ func (r *Result) rate() stats.Value {
 	}
 	weights := table.Each(r.strata, func(s Counts) float64 { return float64(s.Items) / float64(r.Items) })
 	v := stats.WeightedSum(weights, table.Each(r.strata, Counts.rate)...)
-	spread, variance := v.Estimate*(1-v.Estimate), 0.0
+	// One item shows no variance of its own. It is given that of all the items, or of
+	// all such strata together if that is more.
+	singles := slices.DeleteFunc(slices.Clone(r.strata), func(s Counts) bool { return s.Reviewed > 1 })
+	v.Estimate = brokenShare(r.strata)
+	v.Low, v.High = min(v.Low, v.Estimate), max(v.High, v.Estimate)
+	spread, alone, variance := v.Estimate*(1-v.Estimate), brokenShare(singles), 0.0
 	for h, s := range r.strata {
-		n, ofMean := float64(s.Reviewed), spread // one item shows no variance of its own
+		n, ofMean := float64(s.Reviewed), max(spread, alone*(1-alone))
 		if p := float64(s.Broken) / n; n > 1 {
 			ofMean = p * (1 - p) / (n - 1)
 		}
@@ -31,6 +37,15 @@ func (r *Result) rate() stats.Value {
 		v.Low, v.High = min(v.Low, pooled.Low), max(v.High, pooled.High)
 	}
 	return v
+}
+
+// brokenShare divides last, so that rounding cannot take it over 1.
+func brokenShare(strata []Counts) float64 {
+	var broken, items float64
+	for _, s := range strata {
+		broken, items = broken+float64(s.Items)*float64(s.Broken)/float64(s.Reviewed), items+float64(s.Items)
+	}
+	return broken / items
 }
 
 // Needed returns the size of a random sample that would settle the verdict 80%
