@@ -209,12 +209,13 @@ func (p *Placement) warnings() []string {
 	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
 	var beyond []string
 	for _, s := range p.Systems {
-		if !(stats.Interval{Low: c.Lowest - s.Ability.StdError, High: c.Highest + s.Ability.StdError}).Contains(s.Ability.Value) {
+		// The prior pulls a system that is beyond the range back towards it, so little slack is allowed.
+		if slack := s.Ability.StdError / 10; !(stats.Interval{Low: c.Lowest - slack, High: c.Highest + slack}).Contains(s.Ability.Value) {
 			beyond = append(beyond, s.Name)
 		}
 	}
 	if len(beyond) > 0 {
-		warn("The calibration saw no system as strong or as weak as %s, so its curves are extrapolated there. Fit them all together.", words.List(beyond, 3))
+		warn("The calibration saw no system as strong or as weak as %s, so its curves are extrapolated there, and the intervals may miss. Fit them all together.", words.List(beyond, 3))
 	}
 	if !c.Converged {
 		warn("The calibration comes from a fit that did not converge.")
