@@ -25,6 +25,8 @@ type design struct {
 	trend         float64 // how much harder the last item is than the first
 	leak          float64 // the last system's gain on the first half of the items
 	systems       []table.Column
+	// runsOf, if set, replaces runs: how often a system ran an item, which may be never.
+	runsOf func(system, item int, difficulty float64) int
 }
 
 const difficultySD = 2
@@ -58,7 +60,11 @@ func (d design) draw(random *rand.Rand) *responses.Responses {
 					ability += d.leak
 				}
 				chance := latent.Logistic(ability + luck[system] + d.itemEffect*random.NormFloat64() - difficulty)
-				for run := 1; run <= d.runs; run++ {
+				runs := d.runs
+				if d.runsOf != nil {
+					runs = d.runsOf(system, item, difficulty)
+				}
+				for run := 1; run <= runs; run++ {
 					fixture.Must(0, b.Set(system, item, run, responses.Outcome(random.Float64() < chance)))
 				}
 			}
@@ -90,6 +96,14 @@ func (d design) score(system int) float64 {
 // spread returns n abilities evenly apart, the best first.
 func spread(n int, best, worst float64) []float64 {
 	return table.Each(table.Sequence(n), func(i int) float64 { return best + (worst-best)*float64(i)/float64(n-1) })
+}
+
+// onceIf is a number of runs.
+func onceIf(ran bool) int {
+	if ran {
+		return 1
+	}
+	return 0
 }
 
 func binomial(random *rand.Rand, n int, p float64) int {

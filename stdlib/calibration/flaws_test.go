@@ -37,9 +37,11 @@ func TestContamination(t *testing.T) {
 	weak, strong := leaky(5, 1000), leaky(5, 400)
 	weak.abilities = append(spread(5, -2.7, -3.3), spread(4, -0.3, 1)...)
 	strong.abilities = append(spread(5, 1.3, 0.7), spread(4, -2.3, -1.7)...)
+	partial := leaky(6, 400)
+	partial.runsOf = func(system, item int, _ float64) int { return onceIf(system >= 4 || item < 200) }
 	for name, d := range map[string]design{
 		"10 references": leaky(10, 400), "2 references": leaky(2, 400), "100 items, 5 runs": repeated,
-		"much weaker references": weak, "much stronger references": strong,
+		"much weaker references": weak, "much stronger references": strong, "most references ran only the earlier items": partial,
 	} {
 		study(t, name, func(random *rand.Rand, c *tally) {
 			r, last := test(d, random, contamination.Options{})
@@ -47,6 +49,11 @@ func TestContamination(t *testing.T) {
 			c.cover("drop", last.Drop.Interval, 0)
 		})
 	}
+	study(t, "references that solve next to nothing", func(random *rand.Rand, c *tally) {
+		d := leaky(3, 400)
+		copy(d.abilities, spread(3, -8, -9))
+		c.alarm("any system flagged", len(fixture.Must(contamination.Test(t.Context(), d.draw(random), contamination.Options{})).Flagged(stats.Alpha)) > 0)
+	})
 	study(t, "20 clusters that matter", func(random *rand.Rand, c *tally) {
 		_, last := test(clustered, random, contamination.Options{})
 		c.alarm("cluster_p_value", last.ClusterPValue < stats.Alpha)
@@ -96,6 +103,10 @@ func TestDefects(t *testing.T) {
 		}
 		needed := audit(defects.Counts{Items: 500}).Needed(0.1)
 		c.power("10% is under the bar, with the planned sample", audit(review(random, 500, 50, needed)).Verdict == defects.Under)
+	})
+	study(t, "a large sound stratum, and 12 with one review each", func(random *rand.Rand, c *tally) {
+		thin := table.Each(table.Sequence(12), func(int) defects.Counts { return review(random, 10, 5, 1) })
+		c.power("the share within its interval", audit(append(thin, review(random, 380, 4, 150))...).Rate.Contains(64.0/500))
 	})
 	study(t, "20 random items dropped", func(random *rand.Rand, c *tally) {
 		m := design{abilities: spread(15, 1, 0), clusters: []int{100}, runs: 1}.draw(random)

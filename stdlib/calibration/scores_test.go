@@ -10,17 +10,21 @@ import (
 	"github.com/assay-kernel/assay/stdlib/compare"
 	"github.com/assay-kernel/assay/stdlib/describe"
 	"github.com/assay-kernel/assay/stdlib/internal/fixture"
+	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/totals"
 )
 
+func oneOrTen(system, _ int, _ float64) int { return 1 + 9*(system%2) }
+
 func TestCompare(t *testing.T) {
 	equal := []float64{0.5, 0.5}
 	for name, d := range map[string]design{
-		"500 items":        {abilities: equal, clusters: []int{500}, runs: 1},
-		"30 items":         {abilities: equal, clusters: []int{30}, runs: 1},
-		"89 items, 5 runs": {abilities: equal, clusters: []int{89}, runs: 5, itemEffect: 1.5},
-		"10 items, 5 runs": {abilities: equal, clusters: []int{10}, runs: 5, itemEffect: 1.5},
+		"500 items":                      {abilities: equal, clusters: []int{500}, runs: 1},
+		"30 items":                       {abilities: equal, clusters: []int{30}, runs: 1},
+		"89 items, 5 runs":               {abilities: equal, clusters: []int{89}, runs: 5, itemEffect: 1.5},
+		"10 items, 5 runs":               {abilities: equal, clusters: []int{10}, runs: 5, itemEffect: 1.5},
+		"1 run against 10, scores of 2%": {abilities: []float64{-5.5, -5.5}, clusters: []int{100}, runsOf: oneOrTen},
 	} {
 		study(t, name, func(random *rand.Rand, c *tally) {
 			comparison := fixture.Must(compare.Systems(d.draw(random), "s0", "s1"))
@@ -84,6 +88,31 @@ func TestRanks(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestUnequalRuns(t *testing.T) {
+	study(t, "1 run or 10, scores of 2%", func(random *rand.Rand, c *tally) {
+		d := design{abilities: spread(10, -5.5, -5.5), clusters: []int{100}, runsOf: oneOrTen}
+		c.alarm("any pair, Holm", fixture.Must(fixture.Must(compare.Rank(t.Context(), d.draw(random))).Pairs()).All.Holm > 0)
+	})
+	study(t, "one system ran once, and nine ran 10 times", func(random *rand.Rand, c *tally) {
+		d := design{abilities: make([]float64, 10), clusters: []int{100}, runsOf: func(system, _ int, _ float64) int { return 1 + 9*min(1, system) }}
+		c.power("no difference, by Cochran's Q", fixture.Must(fixture.Must(compare.Rank(t.Context(), d.draw(random))).Groups()).PValue >= stats.Alpha)
+	})
+}
+
+// Both score 90%: one steadily, and the other by doing better but for a rare zero.
+func TestRareZeros(t *testing.T) {
+	study(t, "partial credit on 30 items", func(random *rand.Rand, c *tally) {
+		b := responses.NewBuilder()
+		for item := range 30 {
+			fixture.Must(0, b.Add("steady", fmt.Sprint(item), 1, responses.Score(0.8+0.2*random.Float64())))
+			fixture.Must(0, b.Add("bold", fmt.Sprint(item), 1, responses.Score((0.9+0.1*random.Float64())*float64(binomial(random, 1, 0.9/0.95)))))
+		}
+		comparison := fixture.Must(compare.Systems(fixture.Must(b.Build(responses.Provenance{})), "steady", "bold"))
+		c.power("no difference", !comparison.Differ())
+		c.alarm("without a warning", comparison.Differ() && len(comparison.Report().Warnings) == 0)
+	})
 }
 
 // The true noise comes from 100,000 items. Two more systems are then set apart by

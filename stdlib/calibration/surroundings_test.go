@@ -57,6 +57,16 @@ func TestEffects(t *testing.T) {
 			c.cover("contrast", r.Contrasts[slices.IndexFunc(r.Contrasts, func(c effects.Contrast) bool { return c.Factor == "effort" })].Difference.Interval, stat.Mean(gains, nil))
 		})
 	}
+	lacking, floor := crossed(200, 1, 0), crossed(100, 1, 0)
+	lacking.runsOf = func(system, _ int, difficulty float64) int { return onceIf(system%2 == 0 || difficulty < 2.5) }
+	floor.abilities, floor.runsOf = []float64{-5.5, -5.5}, oneOrTen
+	floor.systems = []table.Column{table.Texts("model", []string{"m", "m"}), table.Texts("effort", []string{"low", "high"})}
+	for name, d := range map[string]design{"high effort lacks the hardest tenth": lacking, "1 run against 10, scores of 3%": floor} {
+		study(t, name, func(random *rand.Rand, c *tally) {
+			r := fixture.Must(effects.Separate(d.draw(random)))
+			c.alarm("agent or effort matters", r.Agent.Matters || r.Effort.Matters)
+		})
+	}
 	meanCost := func(random *rand.Rand, sd float64) stats.Interval {
 		b := responses.NewBuilder()
 		for cell := range 2 * 113 {
@@ -169,9 +179,14 @@ func TestBenchmarks(t *testing.T) {
 	for name, s := range map[string]struct {
 		items             int
 		sd, first, second float64 // abilities' SD, and their mean on each
-	}{"one easy and one hard": {300, 1.5, 1.5, -3}, "one near its floor": {100, 1, 0, -4}} {
+		partial           int     // systems that ran only a fifth of the second
+	}{
+		"one easy and one hard": {300, 1.5, 1.5, -3, 0}, "one near its floor": {100, 1, 0, -4, 0},
+		"one that most score nothing on": {100, 1, 0, -7.5, 0}, "three ran a fifth of one": {300, 1, 0, 0, 3},
+	} {
 		study(t, name, func(random *rand.Rand, c *tally) {
 			first, second := design{clusters: []int{s.items}, runs: 1}, design{clusters: []int{s.items}, runs: 1}
+			second.runsOf = func(system, item int, _ float64) int { return onceIf(system >= s.partial || item < s.items/5) }
 			for range 30 {
 				ability := s.sd * random.NormFloat64()
 				first.abilities, second.abilities = append(first.abilities, s.first+ability), append(second.abilities, s.second+ability)
