@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -67,7 +68,10 @@ var need = latent.Need{Analysis: "the test of dimensions", Systems: 10, Items: 1
 func Test(ctx context.Context, m *responses.Responses, options Options) (*Result, error) {
 	bootstrap := latent.Bootstrap{
 		Label: "Testing for a second trait", Simulations: cmp.Or(options.Simulations, 199), Seed: options.Seed,
-		Curves: (*latent.Fit).DrawCurves, Statistic: leadingShare,
+		Statistic: leadingShare,
+		// Items drawn from their posteriors leave a smaller share than the true ones
+		// do, by about a tenth of its SD, and the test would reject too often.
+		Curves: func(f *latent.Fit, _ *rand.Rand) []latent.Curve { return f.Curves },
 	}
 	all, err := latent.Hierarchical(ctx, m, options.Fit.Latent(), need)
 	if err != nil {
