@@ -1,6 +1,8 @@
 package integration
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -103,12 +105,41 @@ func TestEveryFlagReachesTheCardAndItsNotebooks(t *testing.T) {
 	wantContains(t, w.run(assay(t), "verify", "moved"), "the sha256 of 6 files", "numbers, exactly", "11 of the 11")
 }
 
+// Every system lacks some items, and one reference all the later ones. The leader ran
+// once and seldom fails, and the others ran five times.
+func TestNotebooksOnRaggedResults(t *testing.T) {
+	w := withoutContainers(newWorkspace(t))
+	random := rand.New(rand.NewPCG(1, 2))
+	text := "system,system.model,system.agent,system.cutoff,item,item.date,score\n"
+	for system, chance := range []float64{0.3, 0.35, 0.4, 0.5, 0.55, 0.6, 0.7, 0.95} {
+		cutoff := []string{"2022-01-01", "2024-01-01"}[min(1, system/3)]
+		for item := range 120 {
+			if random.Float64() < 0.15 || system == 0 && item >= 60 {
+				continue
+			}
+			runs, passes := 5-4*(system/7), 0
+			for range runs {
+				if random.Float64() < chance {
+					passes++
+				}
+			}
+			text += fmt.Sprintf("s%d,m%d,a%d,%s,i%d,%d-06-01,%d/%d\n", system, system/2, system%2, cutoff, item, 2023+item/60, passes, runs)
+		}
+	}
+	w.write("results.csv", text)
+	w.run(assay(t), "card", "results.csv", "-o", "made")
+	w.wantWorkedOut("made")
+	for section, byHand := range map[string]string{"contamination": "✓ raw_drop", "setup": "✓ difference", "comparisons": "✓ p_value"} {
+		wantContains(t, w.shown("made/"+section+".ipynb"), byHand)
+	}
+}
+
 func TestCardSaysWhatTheReaderSetAside(t *testing.T) {
 	w := withoutContainers(newWorkspace(t))
-	w.write("results.csv", "task;A;B;C;D\nt1;1;0;1;TRUE\nt2;0;0;1;FALSE\nt3;1;1;0;TRUE\nTotal;2;1;2;2\n")
+	w.write("results.csv", "task;A;B;C;is_new\nt1;1;0;1;TRUE\nt2;0;0;1;FALSE\nt3;1;1;0;TRUE\nTotal;2;1;2;2\n")
 	got := w.try(assay(t), "card", "results.csv", "-o", "card.json")
 	wantEqual(t, "status", got.status, 0)
-	wantContains(t, got.stderr, `"Total" (line 5) was set aside`, `"D" was read as describing each item`)
+	wantContains(t, got.stderr, `"Total" (line 5) was set aside`, `"is_new" was read as describing each item`)
 }
 
 func TestCardSavedFromACellVerifies(t *testing.T) {

@@ -69,11 +69,11 @@ type moments struct {
 	values        []float64 // 0 for an item not run
 	sum, squares  float64
 	ran, fraction []uint64
-	graded        bool
+	grain         linear.Grain
 }
 
 func newMoments(p profile, items int) moments {
-	m := moments{values: make([]float64, items), ran: p.ran, fraction: make([]uint64, len(p.ran)), graded: p.means != nil}
+	m := moments{values: make([]float64, items), ran: p.ran, fraction: make([]uint64, len(p.ran)), grain: p.grain}
 	for item := range items {
 		if p.has(item) {
 			if m.values[item] = p.mean(item); m.values[item] != math.Trunc(m.values[item]) {
@@ -118,7 +118,7 @@ func quickTest(a, b moments) (t test, ok bool) {
 		return t, false
 	}
 	estimate := stats.Estimate{Mean: sum / n, StdError: math.Sqrt(spread / (n * (n - 1))), DF: n - 1}
-	if a.graded != b.graded {
+	if a.grain.Clashes(b.grain) {
 		estimate.StdError = math.Hypot(estimate.StdError, linear.Unseen(items))
 	}
 	p := estimate.PValue()

@@ -24,10 +24,11 @@ type Comparison struct {
 	Clusters  int            // among those items; 0 if the items have none
 	Clustered stats.Estimate // of the difference, with clusters as the units
 
-	m      *responses.Responses
-	scores [2][]float64 // each system's means on the shared items
-	shared []int
-	graded bool
+	m       *responses.Responses
+	scores  [2][]float64 // each system's means on the shared items
+	shared  []int
+	graded  bool
+	widened bool // by linear.Unseen
 }
 
 // Systems compares two systems on the items that both ran.
@@ -70,7 +71,7 @@ func newComparison(m *responses.Responses, first, second string, a, b profile) *
 		m:         m, shared: shared, graded: p.graded != nil,
 	}
 	if c.graded {
-		c.StdError = p.graded.StdError
+		c.StdError, c.widened = p.graded.StdError, a.grain.Clashes(b.grain)
 	}
 	for _, item := range shared {
 		c.scores[0], c.scores[1] = append(c.scores[0], a.mean(item)), append(c.scores[1], b.mean(item))

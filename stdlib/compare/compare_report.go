@@ -40,6 +40,9 @@ func (c *Comparison) Report() *report.Report {
 	if !c.graded {
 		r.Method += " Tango's score interval, corrected for continuity."
 	}
+	if c.widened {
+		r.Method += " Its sum of squares has 1 added, since one system has only passes and failures, and under ten of one kind."
+	}
 	if c.Clusters > 0 {
 		interval := c.Clustered.Interval().Within(-1, 1)
 		r.Figures = append(r.Figures,

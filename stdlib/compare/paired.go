@@ -15,11 +15,12 @@ import (
 type profile struct {
 	ran, passed []uint64
 	means       []float64 // nil unless some are fractions
+	grain       linear.Grain
 }
 
 func newProfile(m *responses.Responses, system int) profile {
 	means := m.Means(system)
-	p := profile{ran: make([]uint64, (len(means)+63)/64), passed: make([]uint64, (len(means)+63)/64)}
+	p := profile{ran: make([]uint64, (len(means)+63)/64), passed: make([]uint64, (len(means)+63)/64), grain: linear.GrainOf(means)}
 	for item, mean := range means {
 		if math.IsNaN(mean) {
 			continue
@@ -89,7 +90,7 @@ func pair(a, b profile) pairing {
 	p.items = len(values)
 	if !whole {
 		estimate := stats.Mean(values)
-		if (a.means == nil) != (b.means == nil) {
+		if a.grain.Clashes(b.grain) {
 			estimate.StdError = math.Hypot(estimate.StdError, linear.Unseen(p.items))
 		}
 		p.graded = &estimate

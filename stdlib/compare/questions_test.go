@@ -167,6 +167,11 @@ func TestNoContenderIsHidden(t *testing.T) {
 func TestOneRunAgainstMany(t *testing.T) {
 	m := fixture.CSV(t, "item,once,twice\na,1,1/2\nb,1,1/2\nc,1,1/2\nd,0,1/2\n")
 	fixture.Near(t, "standard error", systems(t, m, "once", "twice").StdError, math.Sqrt(1.75/12), 1e-12)
+	ample := "item,once,twice\n"
+	for item := range 20 {
+		ample += fmt.Sprintf("i%d,%d,1/2\n", item, item%2)
+	}
+	fixture.Near(t, "the plain one, with ten passes and ten failures", systems(t, fixture.CSV(t, ample), "once", "twice").StdError, math.Sqrt(5.0/380), 1e-12)
 	if warnings := fmt.Sprint(fixture.Must(fixture.Must(compare.Rank(t.Context(), m)).Groups()).Report().Warnings); !strings.Contains(warnings, "different numbers of times") {
 		t.Error(warnings)
 	}

@@ -108,15 +108,15 @@ func separate(s source) (*Result, error) {
 
 // A cell is the mean of the systems with one set-up.
 type cell struct {
-	setup  setup
-	score  linear.Score
-	means  []float64 // as an entry's
-	graded bool
+	setup setup
+	score linear.Score
+	means []float64    // as an entry's
+	grain linear.Grain // the finest of its systems'
 }
 
 func newCell(entries []entry) cell {
 	c := cell{setup: entries[0].setup, score: linear.Average(table.Each(entries, func(e entry) linear.Score { return e.score }))}
-	c.graded = slices.ContainsFunc(entries, func(e entry) bool { return e.graded })
+	c.grain = slices.Max(table.Each(entries, func(e entry) linear.Grain { return e.grain }))
 	for item := range entries[0].means {
 		ran := slices.DeleteFunc(table.Each(entries, func(e entry) float64 { return e.means[item] }), math.IsNaN)
 		c.means = append(c.means, floats.Sum(ran)/float64(len(ran)))
@@ -202,7 +202,7 @@ func contrasts(groups [][]cell, factor int) []Contrast {
 				at := position[levels]
 				all[at].Matches++
 				sums[at].Add(1, gap)
-				if upper.graded != lower.graded {
+				if upper.grain.Clashes(lower.grain) {
 					unseen[at] = math.Hypot(unseen[at], linear.Unseen(gap.Items))
 				}
 			}

@@ -32,13 +32,13 @@ type setup [len(factorNames)]string
 
 // An entry is one system.
 type entry struct {
-	name   string
-	setup  setup
-	score  linear.Score
-	means  []float64 // by item, if the systems were scored on different items
-	graded bool      // whether it has a fraction on some item
-	value  stats.Value
-	cost   func() linear.Score // per attempt; its Mean is NaN if unknown
+	name  string
+	setup setup
+	score linear.Score
+	means []float64 // by item, if the systems were scored on different items
+	grain linear.Grain
+	value stats.Value
+	cost  func() linear.Score // per attempt; its Mean is NaN if unknown
 }
 
 // source is the systems, from responses or from totals.
@@ -60,7 +60,7 @@ func fromResponses(m *responses.Responses) source {
 	}
 	for _, system := range m.Ranking() {
 		e := entry{name: names[system], setup: setup{models[system], agents[system], efforts[system]}, score: linear.OfItems(m.Means(system))}
-		e.graded = slices.ContainsFunc(m.Attempted(system), func(mean float64) bool { return mean != math.Trunc(mean) })
+		e.grain = linear.GrainOf(m.Means(system))
 		if uneven {
 			e.means = m.Means(system)
 		}

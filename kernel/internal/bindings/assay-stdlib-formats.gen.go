@@ -18,6 +18,7 @@ func init() {
 			"Read":           stdlib_formats.Read,
 			"ReadBytes":      stdlib_formats.ReadBytes,
 			"ReadFiles":      stdlib_formats.ReadFiles,
+			"ReadItems":      stdlib_formats.ReadItems,
 			"ReadKeyed":      stdlib_formats.ReadKeyed,
 			"ReadTable":      stdlib_formats.ReadTable,
 			"Write":          stdlib_formats.Write,

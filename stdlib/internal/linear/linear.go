@@ -43,10 +43,41 @@ func Uneven(m *responses.Responses) bool {
 	return slices.ContainsFunc(ranking, func(system int) bool { return len(m.Attempted(system)) > shared })
 }
 
+// Grain is what a system's means on the items are like.
+type Grain uint8
+
+// The grains, from the coarsest.
+const (
+	Lopsided Grain = iota // only 0 and 1, with under ten of one of them
+	Whole                 // only 0 and 1
+	Fractional
+)
+
+// GrainOf passes over NaN.
+func GrainOf(means []float64) Grain {
+	var counts [2]int
+	for _, mean := range means {
+		if mean == 0 || mean == 1 {
+			counts[int(mean)]++
+		} else if !math.IsNaN(mean) {
+			return Fractional
+		}
+	}
+	if min(counts[0], counts[1]) < 10 {
+		return Lopsided
+	}
+	return Whole
+}
+
+// Clashes reports whether the gap between the two needs [Unseen]. Near a score of
+// 0 or 1, one run often lacks the rare results that carry most of its variance,
+// and the mean of many does not make up for them.
+func (g Grain) Clashes(other Grain) bool {
+	return min(g, other) == Lopsided && max(g, other) == Fractional
+}
+
 // Unseen is the standard error that one more whole item's difference would add,
-// in squares, to a gap. Gaps between one run and the mean of many are given it:
-// near a score of 0 or 1, the one run often lacks the rare results that carry
-// most of its variance.
+// in squares, to a gap.
 func Unseen(items int) float64 { return 1 / math.Sqrt(float64(items)*float64(items-1)) }
 
 // OfTotal returns one of some totals, with the binomial error of a rate that
