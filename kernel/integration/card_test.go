@@ -36,14 +36,14 @@ func (w *workspace) shown(name string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
-// wantWorkedOut wants each notebook to have redone all of its section, and some
+// wantWorkedOut wants each notebook in "made" to have redone all of its section, and some
 // of that by hand, or to say what is lacking.
-func (w *workspace) wantWorkedOut(folder string) {
+func (w *workspace) wantWorkedOut() {
 	w.t.Helper()
-	saved, err := card.Read(w.path(folder + "/card.json"))
+	saved, err := card.Read(w.path("made/card.json"))
 	check(w.t, err)
 	for _, section := range saved.Sections {
-		shown := w.shown(folder + "/" + section.ID + ".ipynb")
+		shown := w.shown("made/" + section.ID + ".ipynb")
 		switch {
 		case section.Status == card.NotAssessed:
 			wantContains(w.t, shown, "not assessed. "+section.Verdict+" "+section.Advice)
@@ -60,7 +60,7 @@ func TestNotebooksOnEveryCatalogueEntry(t *testing.T) {
 			t.Parallel()
 			w := withoutContainers(newWorkspace(t))
 			w.run(assay(t), "card", name, "-o", "made")
-			w.wantWorkedOut("made")
+			w.wantWorkedOut()
 			if _, err := os.Stat(w.path("made/inputs")); err == nil {
 				t.Error("the catalogue's data was copied")
 			}
@@ -87,7 +87,7 @@ func TestEveryFlagReachesTheCardAndItsNotebooks(t *testing.T) {
 		"--systems-where", `agent != "\"); panic(1) //" and date >= "2024-09-01"`, "--items-where", `repo in ["acme/intervals", "acme/ledger", "acme/docsmith"]`,
 		"--labels", "audit.csv", "--sampling", "stratified", "--labels-by", "repo", "--probes", "probes.json", "--reviews", "reviews.csv",
 		"--second", "second.csv", "--second-by", "model", "--scan", "--threshold", "defects.fail=0.3", "--threshold", "provenance.tolerance=0")
-	w.wantWorkedOut("made")
+	w.wantWorkedOut()
 	text := w.read("made/card.json")
 	wantContains(t, text, `"seed": 7`, `"defects.fail": 0.3`, `"scan": true`, `"strata"`, `"analysis": "merge_gap"`, `"analysis": "agreement"`, "inputs/labs.csv")
 	if strings.Contains(text, string(card.NotAssessed)+`"`) {
@@ -128,7 +128,7 @@ func TestNotebooksOnRaggedResults(t *testing.T) {
 	}
 	w.write("results.csv", text)
 	w.run(assay(t), "card", "results.csv", "-o", "made")
-	w.wantWorkedOut("made")
+	w.wantWorkedOut()
 	for section, byHand := range map[string]string{"contamination": "✓ raw_drop", "setup": "✓ difference", "comparisons": "✓ p_value"} {
 		wantContains(t, w.shown("made/"+section+".ipynb"), byHand)
 	}
@@ -163,7 +163,7 @@ func TestFolderRunsUnderJupyterAfterAMove(t *testing.T) {
 	w := withoutContainers(withJupyter(t))
 	w.write("results.csv", tinyResults)
 	w.run(assay(t), "card", "results.csv", "-o", "made")
-	w.wantWorkedOut("made")
+	w.wantWorkedOut()
 	if strings.Contains(w.shown("made/grader.ipynb"), "acme") {
 		t.Error("the sample's probes are shown for other data")
 	}
