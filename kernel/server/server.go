@@ -83,6 +83,7 @@ func Serve(ctx context.Context, connectionFile string) error {
 }
 
 func (s *server) serveShell(ctx context.Context) {
+	s.repl.Prepare() // while the client waits to connect again
 	awaitSubscriber := sync.OnceFunc(s.awaitSubscriber)
 	for ctx.Err() == nil {
 		if len(s.behindFailure) > 0 {

@@ -10,7 +10,7 @@ from collections import defaultdict
 
 from jupyter_client.manager import KernelManager
 
-STARTS = 15
+STARTS = 61
 CELLS = 200
 ENDS = 20  # cells at each end of a session whose median stands for that end
 

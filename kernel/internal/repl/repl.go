@@ -51,6 +51,9 @@ func Start(frontend Frontend, limits Limits) (*REPL, error) {
 // Close puts the standard streams back.
 func (r *REPL) Close() { r.streams.Restore() }
 
+// Prepare is [session.Session.Prepare].
+func (r *REPL) Prepare() { r.session.Prepare() }
+
 // Execute runs one cell, which errors call name, and returns nil if it
 // succeeds. All its output has reached the front end by then. Cancelling ctx
 // interrupts it.

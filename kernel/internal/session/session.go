@@ -59,6 +59,13 @@ func New(host Host) *Session {
 	return s
 }
 
+// Prepare loads what the first cell would otherwise wait for.
+func (s *Session) Prepare() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	loadPrelude()
+}
+
 // Reset forgets every import, declaration and variable.
 func (s *Session) Reset() {
 	s.mutex.Lock()
