@@ -74,6 +74,14 @@ func (r record) swallowsRows(delimiter rune) bool {
 	return false
 }
 
+// refuseSwallowedRows is for readers whose result carries no warnings.
+func (s *sheet) refuseSwallowedRows() error {
+	if s.swallowedAt == 0 {
+		return nil
+	}
+	return fmt.Errorf("line %d: a quoted value holds what look like whole rows; remove its quotes if they are stray, or else its line breaks", s.swallowedAt)
+}
+
 // fillFrom finds the header among the records, of which there is at least one.
 func (s *sheet) fillFrom(records []record) error {
 	start := headerRow(records)

@@ -41,7 +41,7 @@ func (in *input) items(ctx context.Context) ([]string, error) {
 	// A header that was taken for an id would count as one more item.
 	if err == nil {
 		if ids := s.first(slices.Concat(itemNames, vagueItemNames)...); ids != nil {
-			return ids.Texts(), nil
+			return ids.Texts(), at(in.path, s.refuseSwallowedRows())
 		}
 	}
 	if in.delimited != "" {

@@ -96,10 +96,10 @@ func decodeSheet(ctx context.Context, path string, content []byte, part string) 
 		return nil, err
 	}
 	s, err := in.wholeSheet(ctx, part)
-	if err == nil && s.swallowedAt > 0 { // a table carries no warnings
-		err = at(path, fmt.Errorf("line %d: a quoted value holds what look like whole rows; remove its quotes if they are stray, or else its line breaks", s.swallowedAt))
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	return s, at(path, s.refuseSwallowedRows())
 }
 
 func checkSize(rows, columns int64) error {

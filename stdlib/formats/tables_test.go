@@ -208,6 +208,8 @@ func TestListsOfItems(t *testing.T) {
 			t.Errorf("%s: got %q, %v", name, ids, err)
 		}
 	}
+	_, err := formats.ReadItems(t.Context(), filepath.Join(folder(t, files{"stray.csv": "item,note\nx,\"odd\ny,\nz,odder\"\n"}), "stray.csv"))
+	fixture.Refused(t, err, "line 2: a quoted value holds what look like whole rows")
 }
 
 func TestGlob(t *testing.T) {
