@@ -53,7 +53,11 @@ func (v *verifier) compareHashes() {
 	for _, name := range names {
 		content, err := readInside(v.path, name)
 		unchanged := func(file responses.File) bool {
-			return file.Name == name && (hash(withLineEndings(content, file.SHA256)) == file.SHA256 || hash(beforeJupyter(content)) == file.SHA256)
+			if file.Name != name {
+				return false
+			}
+			_, matches := asHashed(content, file.SHA256)
+			return matches || hash(beforeJupyter(content)) == file.SHA256
 		}
 		if err != nil {
 			v.differ("%s: %v", name, err)

@@ -65,18 +65,19 @@ func (v *verifier) gatherInputs(ctx context.Context) (complete bool) {
 
 func hash(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
-// withLineEndings undoes git's change of line endings, if that gives the hash.
-func withLineEndings(content []byte, want string) []byte {
+// asHashed returns the content that has the hash, if need be by undoing git's change
+// of line endings. Failing that, it returns the content as it is.
+func asHashed(content []byte, want string) (_ []byte, matches bool) {
 	if hash(content) == want {
-		return content
+		return content, true
 	}
 	unix := bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	for _, restored := range [][]byte{unix, bytes.ReplaceAll(unix, []byte("\n"), []byte("\r\n"))} {
 		if hash(restored) == want {
-			return restored
+			return restored, true
 		}
 	}
-	return content
+	return content, false
 }
 
 // find looks in the card's folder. For a JSON file alone it also looks where the
@@ -97,9 +98,9 @@ func (v *verifier) find(ctx context.Context, input card.Input) ([]byte, error) {
 			if errors.Is(err, errMissing) { // macOS may have split the name's accents
 				content, err = readInside(folder, norm.NFD.String(name))
 			}
-			content = withLineEndings(content, input.SHA256)
+			content, matches := asHashed(content, input.SHA256)
 			switch {
-			case err == nil && hash(content) == input.SHA256:
+			case err == nil && matches:
 				return content, nil
 			case folder != v.path:
 			case err == nil && changed == nil:

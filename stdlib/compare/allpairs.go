@@ -119,7 +119,7 @@ func quickTest(a, b moments) (t test, ok bool) {
 	}
 	estimate := stats.Estimate{Mean: sum / n, StdError: math.Sqrt(spread / (n * (n - 1))), DF: n - 1}
 	if a.grain.Clashes(b.grain) {
-		estimate.StdError = math.Hypot(estimate.StdError, linear.Unseen(items))
+		estimate = widen(estimate)
 	}
 	p := estimate.PValue()
 	const vanishing = 1e-100

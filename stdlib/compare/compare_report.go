@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/assay-kernel/assay/stdlib/chart"
-	"github.com/assay-kernel/assay/stdlib/internal/linear"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/stats"
@@ -102,7 +101,7 @@ func (c *Comparison) warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("The systems differ on %s; at least %d are needed to reach p < 0.05.",
 			words.Count(differing, "item"), fewestDiffering))
 	}
-	if wary := (stats.Estimate{Mean: c.Difference, StdError: math.Hypot(c.StdError, linear.Unseen(c.Items)), DF: float64(c.Items - 1)}); c.graded && c.Differ() && wary.PValue() >= stats.Alpha {
+	if c.graded && c.Differ() && widen(stats.Estimate{Mean: c.Difference, StdError: c.StdError, DF: float64(c.Items - 1)}).PValue() >= stats.Alpha {
 		warnings = append(warnings, "The lead is made of small differences. Rare large ones, which so few items can miss, could undo it.")
 	}
 	const fewDF = 5

@@ -91,11 +91,17 @@ func pair(a, b profile) pairing {
 	if !whole {
 		estimate := stats.Mean(values)
 		if a.grain.Clashes(b.grain) {
-			estimate.StdError = math.Hypot(estimate.StdError, linear.Unseen(p.items))
+			estimate = widen(estimate)
 		}
 		p.graded = &estimate
 	}
 	return p
+}
+
+// widen adds 1 to the sum of squares behind a mean of differences.
+func widen(e stats.Estimate) stats.Estimate {
+	e.StdError = math.Hypot(e.StdError, linear.Unseen(int(e.DF)+1))
+	return e
 }
 
 func (p pairing) difference() float64 {

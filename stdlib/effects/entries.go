@@ -59,10 +59,10 @@ func fromResponses(m *responses.Responses) source {
 			"the other figures use each system's own, and flatter one that lacks the harder items.")
 	}
 	for _, system := range m.Ranking() {
-		e := entry{name: names[system], setup: setup{models[system], agents[system], efforts[system]}, score: linear.OfItems(m.Means(system))}
-		e.grain = linear.GrainOf(m.Means(system))
+		means := m.Means(system)
+		e := entry{name: names[system], setup: setup{models[system], agents[system], efforts[system]}, score: linear.OfItems(means), grain: linear.GrainOf(means)}
 		if uneven {
-			e.means = m.Means(system)
+			e.means = means
 		}
 		e.value = stats.Value{Estimate: e.score.Mean, Interval: stats.ScoreInterval(m.Attempted(system))}
 		e.cost = func() linear.Score {
