@@ -9,8 +9,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/internal/meter"
 	"github.com/assay-kernel/assay/stdlib/irt"
@@ -79,7 +77,7 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 	const label = "Testing for a second trait"
 	bootstrap := latent.Bootstrap{
 		Label: label, Simulations: options.Simulations, Usual: 199, Seed: options.Seed,
-		Statistics: leadingShare, Biases: []float64{0.05},
+		Statistics: leadingShare, Tests: []latent.Test{{Bias: 0.05}},
 		// Items drawn from their posteriors leave a smaller share than the true ones
 		// do, by about a tenth of its SD, and the test would reject too often.
 		Curves: func(f *latent.Fit, _ *rand.Rand) []latent.Curve { return f.Curves },
@@ -112,19 +110,17 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 	}
 	null := nulls[0]
 	r.adjustments = latent.Adjustments(nulls)
-	expected := stat.Mean(null.Values, nil)
+	expected := null.Expected()
 	r.PValue, r.Rejected, r.Simulations = null.PValue, null.PValue <= stats.Alpha, len(null.Values)
 	r.Ratio, r.RatioWithCopies = null.Observed/expected, null.Observed/expected
 	for _, value := range null.Values {
 		r.nullRatios = append(r.nullRatios, value/expected)
 	}
 	if len(r.NearCopies) > 0 {
-		bootstrap.Simulations = latent.MinCopies
 		measuring, _ := bar.Part(1)
-		if nulls, err = bootstrap.Run(measuring, all); err != nil {
+		if r.RatioWithCopies, err = bootstrap.Ratio(measuring, all); err != nil {
 			return nil, err
 		}
-		r.RatioWithCopies = nulls[0].Observed / stat.Mean(nulls[0].Values, nil)
 	}
 	r.LeadingShare = firstComponentShare(residualsOf(all).balance())
 	return r, nil

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/table"
 )
 
 // traitModel is P = logistic(d + a·θ) with several traits, fitted to all the
@@ -175,13 +176,13 @@ func (s *side) step(others [][]float64) (pooled population, squares float64) {
 	n, share := len(s.mean), 1/float64(len(s.vectors))
 	pooled = population{make([]float64, n), mat.NewSymDense(n, nil)}
 	gradient, move := mat.NewVecDense(n, nil), mat.NewVecDense(n, nil)
-	curvature := mat.NewSymDense(n, nil)
+	curvature, cells := mat.NewSymDense(n, nil), newDesign(others, s.fixed)
 	for own, vector := range s.vectors {
 		free := mat.NewVecDense(n, vector[s.fixed:])
 		floats.SubTo(move.RawVector().Data, s.mean, vector[s.fixed:])
 		gradient.MulVec(s.precision, move)
 		curvature.CopySym(s.precision)
-		squares += s.addEvidence(own, others, gradient.RawVector().Data, curvature.RawSymmetric().Data)
+		squares += cells.addEvidence(vector, s.score[own], s.weight[own], gradient.RawVector().Data, curvature.RawSymmetric().Data)
 
 		// The prior makes the curvature positive definite. It is inverted in place.
 		root, _ := lapack64.Potrf(curvature.RawSymmetric())
@@ -197,30 +198,55 @@ func (s *side) step(others [][]float64) (pooled population, squares float64) {
 	return pooled, squares
 }
 
+// design is the other side's vectors, laid out so that each sum over a vector's cells
+// is one dot product.
+type design struct {
+	coordinates, free [][]float64
+	// products holds those of two free coordinates, for the upper triangle by rows.
+	products             [][]float64
+	residuals, variances []float64 // scratch space
+}
+
+func newDesign(others [][]float64, fixed int) *design {
+	d := &design{residuals: make([]float64, len(others)), variances: make([]float64, len(others))}
+	for j := range others[0] {
+		d.coordinates = append(d.coordinates, table.Each(others, func(vector []float64) float64 { return vector[j] }))
+	}
+	d.free = d.coordinates[fixed:]
+	for j, x := range d.free {
+		for _, y := range d.free[j:] {
+			d.products = append(d.products, floats.MulTo(make([]float64, len(x)), x, y))
+		}
+	}
+	return d
+}
+
 // addEvidence adds one vector's cells to the gradient and to the upper triangle
 // of the curvature.
-func (s *side) addEvidence(own int, others [][]float64, gradient, curvature []float64) (squares float64) {
-	vector, scores, n := s.vectors[own], s.score[own], len(gradient)
-	for o, weight := range s.weight[own] {
-		if weight == 0 {
-			continue
-		}
-		z := 0.0
-		for j, x := range others[o] {
-			z += x * vector[j]
-		}
-		p := latent.Logistic(z)
+func (d *design) addEvidence(vector []float64, scores, weights []float32, gradient, curvature []float64) (squares float64) {
+	against := floats.ScaleTo(d.residuals, -vector[0], d.coordinates[0]) // the log odds of failing, and then the odds
+	for j, x := range d.coordinates[1:] {
+		floats.AddScaled(against, -vector[j+1], x)
+	}
+	for o, z := range against { // in a loop of its own, successive calls overlap
+		against[o] = math.Exp(z)
+	}
+	for o, odds := range against {
+		p, weight := 1/(1+odds), float64(weights[o])
 		residual := float64(scores[o]) - p
-		squares += residual * residual
-		residual *= float64(weight)
-		variance := float64(weight) * p * (1 - p)
-		free := others[o][s.fixed:]
-		for j, x := range free {
-			gradient[j] += residual * x
-			for k := j; k < len(free); k++ {
-				curvature[j*n+k] += variance * x * free[k]
-			}
+		squares += residual * residual * observed(weight)
+		d.residuals[o], d.variances[o] = weight*residual, weight*p*(1-p)
+	}
+	products := d.products
+	for j, x := range d.free {
+		gradient[j] += floats.Dot(d.residuals, x)
+		for k := j; k < len(d.free); k++ {
+			curvature[j*len(d.free)+k] += floats.Dot(d.variances, products[0])
+			products = products[1:]
 		}
 	}
 	return squares
 }
+
+// observed is 0 for a cell without weight, and otherwise 1: no cell weighs less than one trial.
+func observed(weight float64) float64 { return min(weight, 1) }

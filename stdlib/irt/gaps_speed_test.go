@@ -15,6 +15,7 @@ func BenchmarkGaps(b *testing.B) {
 		for _, missing := range []float64{0, 0.3} {
 			b.Run(fmt.Sprintf("%dx%d/%.0f%%", size[0], size[1], 100*missing), func(b *testing.B) {
 				m := fixture.Must(simulate.New(simulate.Options{Systems: size[0], Items: size[1], Missing: missing, Seed: 1})).Responses
+				m.Coverage() // which ranks the systems, once for all analyses
 				for b.Loop() {
 					b.ReportMetric(float64(fixture.Must(irt.Fit(b.Context(), m, irt.Options{})).Cycles), "cycles")
 				}

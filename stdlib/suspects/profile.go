@@ -65,11 +65,22 @@ type boundedCurve struct {
 	bounds
 }
 
+// oddsAgainst appends the odds of failing on the unbounded curve, for each band. Calls of
+// exp overlap in a loop that does nothing else.
+func (p profile) oddsAgainst(space []float64, c latent.Curve) []float64 {
+	for k := range p {
+		space = append(space, math.Exp(-(c.Slope*p[k].ability + c.Intercept)))
+	}
+	return space
+}
+
+const usualBands = 40
+
 // at returns the chance of passing and its derivative in the log odds.
-func (c *boundedCurve) at(ability float64) (chance, rise float64) {
+func (b bounds) at(oddsAgainst float64) (chance, rise float64) {
 	const margin = 1e-12
-	p, height := latent.Logistic(c.Slope*ability+c.Intercept), c.ceiling-c.floor
-	if chance = c.floor + height*p; chance < margin {
+	p, height := 1/(1+oddsAgainst), b.ceiling-b.floor
+	if chance = b.floor + height*p; chance < margin {
 		chance = margin
 	} else if chance > 1-margin {
 		chance = 1 - margin
@@ -91,18 +102,17 @@ func (p profile) fit(model latent.Model, prior latent.Prior, c boundedCurve) bou
 	return c
 }
 
-func (p profile) evidence(c boundedCurve) (e latent.Evidence) {
-	for _, b := range p {
-		chance, rise := c.at(b.ability)
+func (p profile) evidence(c boundedCurve) latent.Evidence {
+	var intercept, slope, v0, v1, v2 float64
+	for k, odds := range p.oddsAgainst(make([]float64, 0, usualBands), c.Curve) {
+		b := &p[k]
+		chance, rise := c.bounds.at(odds)
 		leverage := rise / (chance * (1 - chance))
 		residual, information := leverage*(b.passes-b.attempts*chance), leverage*b.attempts*rise
-		e.Intercept += residual
-		e.Slope += residual * b.ability
-		e.Information.Intercept += information
-		e.Information.Both += information * b.ability
-		e.Information.Slope += information * b.ability * b.ability
+		intercept, slope = intercept+residual, slope+residual*b.ability
+		v0, v1, v2 = v0+information, v1+information*b.ability, v2+information*b.ability*b.ability
 	}
-	return e
+	return latent.Evidence{Slope: slope, Intercept: intercept, Information: latent.Covariance{Slope: v2, Both: v1, Intercept: v0}}
 }
 
 // logLikelihood gathers the chances of single results into one product, since with few
@@ -117,10 +127,10 @@ func (p profile) logLikelihood(c boundedCurve) (total float64) {
 			total += count * math.Log(chance)
 		}
 	}
-	for _, b := range p {
-		chance, _ := c.at(b.ability)
-		add(b.passes, chance)
-		add(b.attempts-b.passes, 1-chance)
+	for k, odds := range p.oddsAgainst(make([]float64, 0, usualBands), c.Curve) {
+		chance, _ := c.bounds.at(odds)
+		add(p[k].passes, chance)
+		add(p[k].attempts-p[k].passes, 1-chance)
 	}
 	return total + math.Log(product)
 }

@@ -8,8 +8,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/irt"
 	"github.com/assay-kernel/assay/stdlib/responses"
@@ -90,7 +88,7 @@ func Find(ctx context.Context, m *responses.Responses, options Options) (*Result
 	}
 	nulls, err := latent.Bootstrap{
 		Label: "Counting flags on sound benchmarks", Simulations: options.Simulations, Usual: 99, Seed: options.Seed,
-		Statistics: flagStatistics, Biases: []float64{0.2, 0.5, 0},
+		Statistics: flagStatistics, Tests: []latent.Test{{Bias: 0.2}, {Bias: 0.5}, {Multiple: markedReversal}},
 		Curves: func(f *latent.Fit, random *rand.Rand) []latent.Curve {
 			return withSoundSlopes(f, sound.Prior.LogSlope, random)
 		},
@@ -105,8 +103,8 @@ func Find(ctx context.Context, m *responses.Responses, options Options) (*Result
 		PValue: null.PValue, MoreThanChance: null.PValue <= stats.Alpha, fit: fit,
 		WorstMisfit: worst.Observed, WorstPValue: worst.PValue, worstSimulations: len(worst.Values), adjustments: latent.Adjustments(nulls[:2]),
 	}
-	r.Flagged, r.ExpectedByChance = len(r.Queue), stat.Mean(null.Values, nil)*float64(r.Screened)
-	r.ManyReversed = reversal.Exceedances == 0 && reversal.Observed > markedReversal*stat.Mean(reversal.Values, nil)
+	r.Flagged, r.ExpectedByChance = len(r.Queue), null.Expected()*float64(r.Screened)
+	r.ManyReversed = reversal.StandsOut(markedReversal)
 	r.Excess = max(0, float64(r.Flagged)-r.ExpectedByChance) / float64(fit.Matrix.Source.NumItems())
 	r.NeverSolved, _, _ = fit.Matrix.Constant()
 	ids := fit.Matrix.ItemIDs()

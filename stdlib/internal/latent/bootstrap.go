@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/assay-kernel/assay/internal/memo"
@@ -24,149 +23,118 @@ type Bootstrap struct {
 	// the [Matrix.Effort]'s share of it.
 	Simulations, Usual int
 	Seed               uint64
-	// Biases are the shares by which each statistic of sound but very wide data may exceed
-	// that of their copies. See [Matrix.Width].
-	Biases []float64
 	// Curves returns the items from which to simulate one copy.
 	Curves func(*Fit, *rand.Rand) []Curve
-	// Statistics are each large when the model is wrong, and each make a test.
+	// Statistics are each large when the model is wrong. Tests has an entry for each.
 	Statistics func(context.Context, *Fit) ([]float64, error)
+	Tests      []Test
 }
 
-// Null is the outcome of a bootstrap test.
-type Null struct {
-	Observed float64
-	Values   []float64 // the statistic in each copy
-	PValue   float64
-	// Allowance is the share by which Observed must exceed a copy's value.
-	Allowance float64
-	// Exceedances counts the copies that it did not so exceed, until there were enough.
-	Exceedances int
-	// Extrapolated says that PValue is smaller than so few copies could show by counting.
-	Extrapolated bool
+// Test says how one statistic is judged.
+type Test struct {
+	// Bias is the share by which the statistic of sound but very wide data may exceed
+	// that of their copies. See [Matrix.Width].
+	Bias float64
+	// Multiple, if not 0, says that only [Null.StandsOut] by it matters, and not the p-value.
+	Multiple float64
 }
 
 const (
 	// MinCopies is the fewest with which a test can reject at 5%.
 	MinCopies = 19
 	maxCopies = 100_000
-	// Once this many copies have reached the observed value, more would not
-	// change the answer (Besag and Clifford 1991).
-	enoughExceedances = 10
-	// Simulations are made in batches of a fixed size, so that their number does not
-	// depend on the number of cores.
-	batchSize = 20
 )
+
+// schedule says how many copies to make. Its batches have a fixed size, so that the
+// number does not depend on the number of cores.
+type schedule struct {
+	most, batch int
+	// Once this many copies have reached the observed value, a test stops.
+	enough int
+}
+
+func (b Bootstrap) schedule(m *Matrix) schedule {
+	const batch, enough, smallBatch = 20, 10, 4
+	effort := m.Effort()
+	if b.Simulations != 0 {
+		return schedule{b.Simulations, batch, enough}
+	} else if effort == 1 {
+		return schedule{b.Usual, batch, enough}
+	}
+	// One short of a multiple of 20 makes 5% a level that counting can meet exactly. With at
+	// most 199 usual copies, a test that stops could not have rejected at that level.
+	most := max(1, int(effort*float64(b.Usual+1))/batch)*batch - 1
+	return schedule{most, smallBatch, max(2, int(math.Ceil(effort*enough)))}
+}
 
 // Run tests a fit by each statistic. The tests share their copies, but each stops
 // as it would alone.
 func (b Bootstrap) Run(ctx context.Context, f *Fit) ([]Null, error) {
-	cut := b.Simulations == 0
-	if cut { // one short of whole batches, which makes 5% a level that counting can meet exactly
-		b.Simulations = max(1, int(f.Matrix.Effort()*float64(b.Usual+1))/batchSize)*batchSize - 1
-	}
-	if err := checkCopies(b.Simulations); err != nil {
+	plan := b.schedule(f.Matrix)
+	if err := checkCopies(plan.most); err != nil {
 		return nil, err
 	}
-	defer progress.Report(ctx, b.Label, b.Simulations, b.Simulations)
-	nulls, err := memo.Do(ctx, func(w io.Writer) {
-		fmt.Fprintln(w, b.Label, b.Simulations, b.Seed)
-		f.Fingerprint(w)
-	}, func() ([]Null, error) { return b.simulate(ctx, f) })
+	nulls, err := b.follow(ctx, f, plan)
 	for k := range nulls {
-		if cut && b.Simulations < b.Usual && nulls[k].Exceedances == 0 {
+		if b.Simulations == 0 && plan.most < b.Usual && nulls[k].Exceedances == 0 {
 			nulls[k].extrapolate(1 / float64(b.Usual+1))
 		}
 	}
 	return nulls, err
 }
 
-func (b Bootstrap) simulate(ctx context.Context, f *Fit) ([]Null, error) {
-	progress.Report(ctx, b.Label, 0, b.Simulations)
+// Ratio returns the first statistic over its mean in one batch of copies.
+func (b Bootstrap) Ratio(ctx context.Context, f *Fit) (float64, error) {
+	plan := b.schedule(f.Matrix)
+	plan.most = min(MinCopies, plan.batch)
+	nulls, err := b.follow(ctx, f, plan)
+	if err != nil {
+		return 0, err
+	}
+	return nulls[0].Observed / nulls[0].Expected(), nil
+}
+
+func (b Bootstrap) follow(ctx context.Context, f *Fit, plan schedule) ([]Null, error) {
+	defer progress.Report(ctx, b.Label, plan.most, plan.most)
+	return memo.Do(ctx, func(w io.Writer) {
+		fmt.Fprintln(w, b.Label, plan, b.Seed)
+		f.Fingerprint(w)
+	}, func() ([]Null, error) { return b.simulate(ctx, f, plan) })
+}
+
+func (b Bootstrap) simulate(ctx context.Context, f *Fit, plan schedule) ([]Null, error) {
+	progress.Report(ctx, b.Label, 0, plan.most)
 	observed, err := b.Statistics(ctx, f)
 	if err != nil {
 		return nil, err
 	}
 	nulls := make([]Null, len(observed))
 	for k, value := range observed {
-		nulls[k] = Null{Observed: value, Allowance: b.Biases[k] * f.Matrix.Width()}
+		nulls[k] = Null{Observed: value, Allowance: b.Tests[k].Bias * f.Matrix.Width()}
 	}
+	open := table.Sequence(len(nulls)) // the tests whose answer more copies could change
 	var finished atomic.Int64
-	for done := 0; done < b.Simulations && slices.ContainsFunc(nulls, Null.open); done += batchSize {
-		batch := make([][]float64, min(batchSize, b.Simulations-done))
+	for done := 0; done < plan.most && len(open) > 0; done += plan.batch {
+		batch := make([][]float64, min(plan.batch, plan.most-done))
 		err := parallel.For(ctx, len(batch), func(k int) error {
 			refit, err := f.Copy(ctx, Random(b.Seed, uint64(done+k)), b.Curves)
 			if err == nil {
 				batch[k], err = b.Statistics(ctx, refit)
-				progress.Report(ctx, b.Label, int(finished.Add(1)), b.Simulations)
+				progress.Report(ctx, b.Label, int(finished.Add(1)), plan.most)
 			}
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
-		for k := range nulls {
-			if nulls[k].open() {
-				nulls[k].add(table.Each(batch, func(values []float64) float64 { return values[k] }))
-			}
+		for _, k := range open {
+			nulls[k].add(table.Each(batch, func(values []float64) float64 { return values[k] }), plan.enough)
 		}
+		open = slices.DeleteFunc(open, func(k int) bool {
+			return nulls[k].Exceedances == plan.enough || b.Tests[k].Multiple > 0 && !nulls[k].StandsOut(b.Tests[k].Multiple)
+		})
 	}
 	return nulls, nil
-}
-
-func (n Null) discounted() float64 { return n.Observed / (1 + n.Allowance) }
-
-// open reports whether more copies could change the answer.
-func (n Null) open() bool { return n.Exceedances < enoughExceedances }
-
-func (n *Null) add(values []float64) {
-	for _, value := range values {
-		n.Values = append(n.Values, value)
-		if !n.open() {
-			continue
-		}
-		if value >= n.discounted() {
-			n.Exceedances++
-		}
-		if n.PValue = float64(n.Exceedances+1) / float64(len(n.Values)+1); !n.open() {
-			n.PValue = enoughExceedances / float64(len(n.Values))
-		}
-	}
-}
-
-// extrapolate lowers, as far as least, the p-value of an observed value that no copy
-// reached. It takes the upper half of the n copies as an exponential tail. If k of
-// them pass u by S in all, a further copy passes u + y with the chance
-//
-//	(k + 1)/(n + 1) · (1 + y/S)^-k
-//
-// whatever the tail's scale. The statistics here are sums and maxima, whose tails
-// fall at least that fast, so this errs towards a large p-value.
-func (n *Null) extrapolate(least float64) {
-	sorted := slices.Sorted(slices.Values(n.Values))
-	k := len(sorted) / 2
-	u, excess := sorted[len(sorted)-k-1], 0.0
-	for _, value := range sorted[len(sorted)-k:] {
-		excess += value - u
-	}
-	chance := float64(k+1) / float64(len(sorted)+1) * math.Pow(1+(n.discounted()-u)/excess, -float64(k))
-	if excess > 0 && chance < n.PValue {
-		n.PValue, n.Extrapolated = max(least, chance), true
-	}
-}
-
-// Adjustments returns sentences for a method, each with a space before it, on what the
-// data's size and shape changed in the tests.
-func Adjustments(nulls []Null) (text string) {
-	if nulls[0].Allowance > 0 {
-		margins := table.Each(nulls, func(n Null) string { return fmt.Sprintf("%.1f%%", 100*n.Allowance) })
-		text = " With so many items for each system, simulated data are a little more regular than real data, " +
-			"so a statistic counts as larger than a simulated one only if it exceeds it by a margin (" + strings.Join(margins, " and ") + ")."
-	}
-	if slices.ContainsFunc(nulls, func(n Null) bool { return n.Extrapolated }) {
-		text += " These data are large, so fewer simulations were run, and a p-value beyond all of them was extrapolated from their upper tail."
-	}
-	return text
 }
 
 func checkCopies(copies int) error {

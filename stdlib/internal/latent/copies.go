@@ -16,7 +16,9 @@ import (
 func (f *Fit) Copy(ctx context.Context, random *rand.Rand, curves func(*Fit, *rand.Rand) []Curve) (*Fit, error) {
 	for ctx.Err() == nil {
 		if m := f.simulate(random, curves(f, random)).varyingInPlace(); len(m.Items) > 0 {
-			return f.Refit(ctx, m)
+			start := f.startFor(m)
+			start.hurried = f.Matrix.Effort() < 1 && f.Model == Model{}
+			return start.refine(ctx, roughTolerance)
 		}
 	}
 	return nil, ctx.Err()
@@ -45,14 +47,14 @@ func MeasureCopies[T any](ctx context.Context, f *Fit, label string, copies int,
 func (f *Fit) simulate(random *rand.Rand, curves []Curve) *Matrix {
 	m, correlation := *f.Matrix, f.dispersion()
 	m.Score, m.Trials = make([]float32, len(m.Score)), slices.Clone(m.Trials)
+	chances := make([]float64, len(curves))
 	for s, posterior := range f.Abilities {
-		ability := posterior.Mean + posterior.SD*random.NormFloat64()
+		fillChances(chances, curves, posterior.Mean+posterior.SD*random.NormFloat64())
 		scores, trials := m.Row(s)
 		for i, n := range trials {
-			if n == 1 && random.Float64() < curves[i].At(ability) {
-				scores[i] = 1
+			if p := chances[i]; n == 1 {
+				scores[i] = float32(math.Float64bits(random.Float64()-p) >> 63) // the sign, since a branch would be mispredicted
 			} else if n > 1 {
-				p := curves[i].At(ability)
 				scores[i] = drawScore(random, p, int(n), correlation.at(p))
 			}
 		}

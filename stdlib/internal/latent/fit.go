@@ -23,6 +23,9 @@ type Fit struct {
 	// covariances treat the abilities as known; see Uncertainty.
 	covariances []Covariance
 	grid        grid
+	// hurried marks the fit to a copy of large data, which takes shortcuts that would
+	// show in the last digits of a reported fit.
+	hurried bool
 }
 
 const (
@@ -30,6 +33,9 @@ const (
 	// copies, whose statistic is noisy anyway, to roughTolerance.
 	fineTolerance  = 1e-6
 	roughTolerance = 2e-3
+	// A hurried fit's moves are about as long as its distance from the maximum, and this
+	// is far less than that maximum varies between copies.
+	hurriedTolerance = 1e-2
 	// Asymptotes are so weakly determined that their last digits take long.
 	asymptoteTolerance = 1e-5
 	maxCycles          = 1000
@@ -93,13 +99,13 @@ func (f *Fit) settleWeights(ctx context.Context) (*Fit, error) {
 }
 
 // Refit fits the same model, starting from f, to a matrix that has some or all
-// of f's items.
+// of f's systems and items.
 func (f *Fit) Refit(ctx context.Context, m *Matrix) (*Fit, error) {
 	return f.startFor(m).refine(ctx, roughTolerance)
 }
 
 func firstGuess(m *Matrix, model Model) *Fit {
-	fit := &Fit{Matrix: m, Model: model, grid: firstGrid, Prior: usualPrior}
+	fit := &Fit{Matrix: m, Model: model, grid: firstGrid, Prior: usualPrior, Abilities: slices.Repeat([]Normal{{0, 1}}, len(m.Systems))}
 	if model.Fixed != nil {
 		fit.Prior = *model.Fixed
 	}
@@ -126,10 +132,14 @@ func (f *Fit) withAsymptote() *Fit {
 }
 
 func (f *Fit) startFor(m *Matrix) *Fit {
-	start := &Fit{Matrix: m, Model: f.Model, Prior: f.Prior, grid: f.grid, Curves: make([]Curve, len(m.Items))}
+	start := &Fit{Matrix: m, Model: f.Model, Prior: f.Prior, grid: f.grid, hurried: f.hurried, Curves: make([]Curve, len(m.Items))}
 	for i, item := range m.Items {
 		from, _ := slices.BinarySearch(f.Matrix.Items, item)
 		start.Curves[i] = f.Curves[from]
+	}
+	for _, system := range m.Systems {
+		from, _ := slices.BinarySearch(f.Matrix.Systems, system)
+		start.Abilities = append(start.Abilities, f.Abilities[from])
 	}
 	return start
 }
@@ -137,8 +147,8 @@ func (f *Fit) startFor(m *Matrix) *Fit {
 // refine runs EM cycles on f, in place, until they no longer move it.
 func (f *Fit) refine(ctx context.Context, tolerance float64) (*Fit, error) {
 	em := newEM(f)
-	if tolerance == roughTolerance && f.Matrix.Effort() < 1 {
-		em.spacing = roughSpacing
+	if f.hurried {
+		em.spacing, tolerance = roughSpacing, hurriedTolerance
 	}
 	var speedup Anderson
 	from := f.pack()

@@ -22,6 +22,10 @@ func (g grid) nodes() int { return int(math.Ceil((g.high-g.low)/g.step-1e-9)) + 
 
 func (g grid) at(node int) float64 { return g.low + float64(node)*g.step }
 
+func (g grid) nearest(ability float64) int {
+	return max(0, min(g.nodes()-1, int(math.Round((ability-g.low)/g.step))))
+}
+
 // logNodeWeight turns a sum of exp(-θ²/2) over the nodes into a normal integral.
 func (g grid) logNodeWeight() float64 { return math.Log(g.step / math.Sqrt(2*math.Pi)) }
 
@@ -52,6 +56,14 @@ type posterior struct {
 	Normal
 	first int
 	mass  []float64
+	// reach is how far from the mean those nodes lie.
+	reach float64
+}
+
+// window returns the nodes of a grid that p would cover if it moved a little.
+func (p *posterior) window(g grid) span {
+	mode, reach := g.nearest(p.Mean), int(1.1*p.reach/g.step)+1
+	return span{max(0, mode-reach), min(g.nodes(), mode+reach+1)}
 }
 
 // negligible is the fall in log density beyond which nodes are ignored.
@@ -61,7 +73,7 @@ const negligible = 20
 // mode, and returns the log of its sum over the nodes. The scratch space has a
 // place for each node.
 func (p *posterior) integrate(g grid, scratch []float64, logDensity func(node int) float64) float64 {
-	mode := max(0, min(len(scratch)-1, int((p.Mean-g.low)/g.step)))
+	mode := g.nearest(p.Mean)
 	peak := logDensity(mode)
 	scratch[mode] = peak
 	first, last := mode, mode
@@ -74,6 +86,14 @@ func (p *posterior) integrate(g grid, scratch []float64, logDensity func(node in
 		first--
 		scratch[first] = logDensity(first)
 		peak = max(peak, scratch[first])
+	}
+
+	// A start far from the mode passes many negligible nodes.
+	for scratch[first] < peak-negligible && scratch[first+1] < peak-negligible {
+		first++
+	}
+	for scratch[last] < peak-negligible && scratch[last-1] < peak-negligible {
+		last--
 	}
 
 	p.first, p.mass = first, p.mass[:0]
@@ -90,5 +110,7 @@ func (p *posterior) integrate(g grid, scratch []float64, logDensity func(node in
 	}
 	p.Mean = sum / total
 	p.SD = math.Sqrt(max(0, squares/total-p.Mean*p.Mean))
+	mode = g.nearest(p.Mean)
+	p.reach = g.step * float64(max(mode-first, last-mode))
 	return peak + math.Log(total)
 }

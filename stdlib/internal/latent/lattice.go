@@ -4,14 +4,18 @@ import "math"
 
 // lattice is the abilities at which the items' curves are evaluated. Many items
 // make the posteriors narrow and so the grid fine, but the curves stay as smooth
-// as they were. They are then evaluated at every stride-th node, and interpolated
-// between, so that the cost of an item does not grow with their number.
+// as they were. They are then evaluated at fewer points, and interpolated between,
+// so that the cost of an item does not grow with their number.
 type lattice struct {
 	grid
-	stride int
-	// shares holds, for each remainder of a node by stride, Lagrange's weights
-	// for the points from node/stride on.
-	shares [][]float64
+	// stencils has an entry for each node of the grid, and is nil if the points are the nodes.
+	stencils []stencil
+}
+
+// stencil is Lagrange's weights for the points around a node.
+type stencil struct {
+	first  int
+	shares [8]float64
 }
 
 // The most by which the steepest item's log odds may move between points. Its
@@ -20,52 +24,78 @@ type lattice struct {
 const fineSpacing, roughSpacing = 0.15, 0.9
 
 func latticeFor(g grid, curves []Curve, spacing float64) lattice {
-	const points, margin = 8, 3
+	const (
+		margin    = 3   // points before the two that a node lies between
+		leastGain = 1.5 // in nodes for each point
+	)
 	steepest := 1.0
 	for _, c := range curves {
-		steepest = max(steepest, math.Abs(c.Slope))
+		if slope := math.Abs(c.Slope); slope > steepest {
+			steepest = slope
+		}
 	}
-	stride := int(spacing / steepest / g.step)
-	if stride < 2 {
-		return lattice{g, 1, [][]float64{{1}}}
+	step := spacing / steepest
+	if step < leastGain*g.step {
+		return lattice{grid: g}
 	}
-	step := g.step * float64(stride)
-	low := g.low - margin*step
-	l := lattice{grid{low, low + step*float64((g.nodes()-1)/stride+points-1), step}, stride, make([][]float64, stride)}
-	for remainder := range l.shares {
-		x := margin + float64(remainder)/float64(stride)
-		for j := range points {
-			share := 1.0
-			for k := range points {
+	l := lattice{grid{low: g.low - margin*step, step: step}, make([]stencil, g.nodes())}
+	for node := range l.stencils {
+		first, beyond := math.Modf(float64(node) * g.step / step)
+		s := &l.stencils[node]
+		s.first = int(first)
+		for j := range s.shares {
+			above, below := 1.0, 1.0
+			for k := range s.shares {
 				if k != j {
-					share *= (x - float64(k)) / float64(j-k)
+					above, below = above*(margin+beyond-float64(k)), below*float64(j-k)
 				}
 			}
-			l.shares[remainder] = append(l.shares[remainder], share)
+			s.shares[j] = above / below
 		}
+		l.high = l.at(s.first + len(s.shares) - 1)
 	}
 	return l
 }
 
+var whole = []float64{1}
+
 // around returns the first of the points from which a node of the grid is
 // interpolated, and the weights of all of them.
 func (l lattice) around(node int) (first int, shares []float64) {
-	return node / l.stride, l.shares[node%l.stride]
+	if l.stencils == nil {
+		return node, whole
+	}
+	return l.stencils[node].first, l.stencils[node].shares[:]
+}
+
+// A strip is the values at as many successive points as the processor can keep in registers.
+type strip [stripSize]float64
+
+const stripSize = 8
+
+func (l lattice) strips() int { return (l.nodes()-1)/stripSize + 1 }
+
+// span is a run of nodes or strips.
+type span struct {
+	first, end int
+}
+
+// covering returns the strips that a run of nodes is interpolated from.
+func (l lattice) covering(nodes span) span {
+	first, _ := l.around(nodes.first)
+	last, shares := l.around(nodes.end - 1)
+	return span{first / stripSize, (last+len(shares)-1)/stripSize + 1}
 }
 
 // spread moves a posterior's mass to the points, so that it gives every smooth
 // function the same mean.
-func (l lattice) spread(p posterior) posterior {
-	if l.stride == 1 {
-		return p
-	}
-	start, _ := l.around(p.first)
-	last, shares := l.around(p.first + len(p.mass) - 1)
-	moved := posterior{p.Normal, start, make([]float64, last-start+len(shares))}
+func (l lattice) spread(p posterior) attempts {
+	strips := l.covering(span{p.first, p.first + len(p.mass)})
+	moved := attempts{strips.first, make([]strip, strips.end-strips.first)}
 	for k, mass := range p.mass {
 		first, shares := l.around(p.first + k)
 		for j, share := range shares {
-			moved.mass[first-start+j] += share * mass
+			moved.strips[(first+j)/stripSize-strips.first][(first+j)%stripSize] += share * mass
 		}
 	}
 	return moved

@@ -18,7 +18,7 @@ func TestCycleAgreesWithPlainSums(t *testing.T) {
 		t.Run(fmt.Sprint("gaps and up to ", mostTrials, " trials"), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
 			m := (&Matrix{Systems: make([]int, systems), Items: make([]int, items), Correlation: 0.5}).blank()
-			f := &Fit{Matrix: m, grid: firstGrid, Prior: usualPrior}
+			f := &Fit{Matrix: m, grid: firstGrid, Prior: usualPrior, Abilities: make([]Normal, systems)}
 			for i := range items {
 				f.Curves = append(f.Curves, Curve{Slope: 0.5 + 2*random.Float64(), Intercept: random.NormFloat64()})
 				for s := range systems {
@@ -33,7 +33,7 @@ func TestCycleAgreesWithPlainSums(t *testing.T) {
 			}
 			e := newEM(f)
 			e.expect()
-			if e.lattice.stride < 2 {
+			if e.lattice.stencils == nil {
 				t.Fatal("nothing was interpolated")
 			}
 
@@ -80,7 +80,7 @@ func TestExtrapolatedPValuesKeepTheirLevel(t *testing.T) {
 			for k := range values {
 				values[k] = draw()
 			}
-			if null.add(values); null.Exceedances == 0 {
+			if null.add(values, 10); null.Exceedances == 0 {
 				null.extrapolate(0)
 			}
 			if null.PValue <= level {

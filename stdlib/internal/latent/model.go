@@ -37,6 +37,18 @@ func (c Curve) At(ability float64) float64 {
 	return (1 - c.Slip) * (c.Guess + (1-c.Guess)*Logistic(c.Slope*ability+c.Intercept))
 }
 
+// fillChances is [Curve.At] for many curves. It takes half the time, because calls of exp
+// overlap in a loop that does nothing else.
+func fillChances(chances []float64, curves []Curve, ability float64) {
+	for i := range curves {
+		chances[i] = math.Exp(-(curves[i].Slope*ability + curves[i].Intercept))
+	}
+	for i := range curves {
+		c := &curves[i]
+		chances[i] = (1 - c.Slip) * (c.Guess + (1-c.Guess)*(1/(1+chances[i])))
+	}
+}
+
 // Information is P'²/(P(1-P)): what one trial tells about an ability.
 func (c Curve) Information(ability float64) float64 {
 	inner, p := Logistic(c.Slope*ability+c.Intercept), c.At(ability)

@@ -10,15 +10,15 @@ type products interface {
 }
 
 func newProducts(m *Matrix) products {
-	const fewestToPack = 64 // systems; with fewer, the tables cost more than they save
-	if m.Repeated() || len(m.Systems) < fewestToPack {
+	const fewestToPack = 64 // items; with fewer, the tables cost more than they save
+	if m.Repeated() || len(m.Items) < fewestToPack {
 		return newDense(m)
 	}
 	return newPacked(m)
 }
 
-// packed holds passes and failures at a bit each: for every eight items, a byte
-// for each system. A table of the 256 patterns then serves eight cells at once.
+// packed holds passes and failures at a bit each: for every eight systems, a byte
+// for each item. A table of the 256 patterns then serves eight cells at once.
 type packed struct {
 	systems, items int
 	patterns       []uint8
@@ -26,50 +26,47 @@ type packed struct {
 
 func newPacked(m *Matrix) *packed {
 	systems, items := m.Size()
-	p := &packed{systems, items, make([]uint8, systems*((items+7)/8))}
-	split(systems, items).each(func(from, to int) {
-		for s := from; s < to; s++ {
+	p := &packed{systems, items, make([]uint8, items*((systems+7)/8))}
+	p.octets().each(func(from, to int) {
+		for s := 8 * from; s < min(8*to, systems); s++ {
 			scores, _ := m.Row(s)
-			for first := 0; first < items; first += 8 {
-				var pattern uint8
-				for bit, score := range scores[first:min(first+8, items)] {
-					pattern |= uint8(score) << (bit & 7)
-				}
-				p.patterns[first/8*systems+s] = pattern
+			patterns := p.octet(s / 8)
+			for i, score := range scores {
+				patterns[i] |= uint8(score) << (s & 7)
 			}
 		}
 	})
 	return p
 }
 
-func (p *packed) octets() blocks { return split((p.items+7)/8, p.systems+256) }
+func (p *packed) octets() blocks { return split((p.systems+7)/8, p.items+256) }
 
-func (p *packed) octet(k int) []uint8 { return p.patterns[k*p.systems : (k+1)*p.systems] }
+func (p *packed) octet(k int) []uint8 { return p.patterns[k*p.items : (k+1)*p.items] }
 
-func (p *packed) bySystem(ofItems []float64) []float64 {
-	return p.octets().sum(p.systems, func(from, to int, sums []float64) {
+func (p *packed) byItem(ofSystems []float64) []float64 {
+	return p.octets().sum(p.items, func(from, to int, sums []float64) {
 		var ofPattern [256]float64
 		for k := from; k < to; k++ {
-			for bit, value := range ofItems[8*k : min(8*k+8, p.items)] {
+			for bit, value := range ofSystems[8*k : min(8*k+8, p.systems)] {
 				without, with := ofPattern[:1<<bit], ofPattern[1<<bit:2<<bit]
 				for pattern, sum := range without {
 					with[pattern] = sum + value
 				}
 			}
-			for s, pattern := range p.octet(k) {
-				sums[s] += ofPattern[pattern]
+			for i, pattern := range p.octet(k) {
+				sums[i] += ofPattern[pattern]
 			}
 		}
 	})
 }
 
-func (p *packed) byItem(ofSystems []float64) []float64 {
-	sums := make([]float64, p.items+7)
+func (p *packed) bySystem(ofItems []float64) []float64 {
+	sums := make([]float64, p.systems+7)
 	p.octets().each(func(from, to int) {
 		for k := from; k < to; k++ {
 			var ofPattern [256]float64
-			for s, pattern := range p.octet(k) {
-				ofPattern[pattern] += ofSystems[s]
+			for i, pattern := range p.octet(k) {
+				ofPattern[pattern] += ofItems[i]
 			}
 			for bit := 7; bit >= 0; bit-- {
 				without, with := ofPattern[:1<<bit], ofPattern[1<<bit:2<<bit]
@@ -78,7 +75,7 @@ func (p *packed) byItem(ofSystems []float64) []float64 {
 			}
 		}
 	})
-	return sums[:p.items]
+	return sums[:p.systems]
 }
 
 // dense holds w·y for each cell.

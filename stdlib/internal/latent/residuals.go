@@ -18,11 +18,10 @@ func (f *Fit) Residuals() (value, variance *mat.Dense) {
 	for s, ability := range f.Abilities {
 		scores, trials := f.Matrix.Row(s)
 		values, variances := value.RawRowView(s), variance.RawRowView(s)
+		fillChances(values, f.Curves, ability.Mean)
 		for i, n := range trials {
-			if n > 0 {
-				p := f.Curves[i].At(ability.Mean)
-				values[i], variances[i] = roots[n]*(float64(scores[i])-p), p*(1-p)
-			}
+			p := values[i]
+			values[i], variances[i] = roots[n]*(float64(scores[i])-p), p*(1-p)*float64(min(n, 1))
 		}
 	}
 	return value, variance

@@ -5,103 +5,74 @@ import (
 	"slices"
 )
 
-// unusualCells are those whose weight is not the commonest in their row, such as
-// gaps. They are listed by system and again by item, with their weight less the usual one.
+// Items are worked on a tile at a time, so that what is tabulated for them stays in
+// the processor's cache. A byte gives an item's place in its tile.
+const tileSize = math.MaxUint8 + 1
+
+// unusualCells are those whose number of trials is not the commonest in their row, such as gaps.
 type unusualCells struct {
-	bySystem [][]cellGroup
-	byItem   [][]correction
-	// factors holds 1 + odds for each item at the first four points of the
-	// lattice, then for each item at the next four, and so on.
-	factors [][4]float64
+	kinds []cellKind
+	// firstKind is where each system's kinds begin, and then where the last one's end.
+	firstKind []int
+	tiles     [][]cellGroup
 }
 
-// cellGroup is the items on which a system has one number of trials.
+// cellKind is one system's cells with one number of trials.
+type cellKind struct {
+	system int
+	weight float64 // less the system's usual weight
+}
+
+// cellGroup is the cells of one kind in one tile.
 type cellGroup struct {
-	weight float64
-	items  []int32
+	kind   int
+	places []uint8
 }
 
-type correction struct {
-	system int32
-	weight float32
-}
-
-// findUnusual returns each system's commonest weight, and the other cells if there are any.
-func findUnusual(m *Matrix) (usual []float64, u *unusualCells) {
+// findUnusual returns each system's commonest weight, and the other cells.
+func findUnusual(m *Matrix) (usual []float64, u unusualCells) {
 	systems, items := m.Size()
-	usual, weights := make([]float64, systems), m.Weights()
-	var perItem []int
+	usual, u.tiles = make([]float64, systems), make([][]cellGroup, (items+tileSize-1)/tileSize)
+	weights := m.Weights()
 	for s := range systems {
 		_, trials := m.Row(s)
-		common := commonest(trials)
-		usual[s] = weights[common]
-		if countOf(trials, common) == items {
-			continue
-		}
-		if u == nil {
-			u, perItem = &unusualCells{bySystem: make([][]cellGroup, systems), byItem: make([][]correction, items)}, make([]int, items)
-		}
-		var groupOf [math.MaxUint8 + 1]uint8 // counts from 1
-		for i, n := range trials {
-			if n == common {
+		counts := tally(trials)
+		common := slices.Index(counts[:], slices.Max(counts[:]))
+		usual[s], u.firstKind = weights[common], append(u.firstKind, len(u.kinds))
+		for n, count := range counts {
+			if n == common || count == 0 {
 				continue
 			}
-			if groupOf[n] == 0 {
-				extra := float32(weights[n] - weights[common])
-				u.bySystem[s] = append(u.bySystem[s], cellGroup{float64(extra), make([]int32, 0, countOf(trials, n))})
-				groupOf[n] = uint8(len(u.bySystem[s]))
+			space := make([]uint8, count+1)
+			for t := range u.tiles {
+				if found := placesOf(uint8(n), trials[t*tileSize:min((t+1)*tileSize, items)], space); found > 0 {
+					u.tiles[t], space = append(u.tiles[t], cellGroup{len(u.kinds), space[:found]}), space[found:]
+				}
 			}
-			group := &u.bySystem[s][groupOf[n]-1]
-			group.items = append(group.items, int32(i))
-			perItem[i]++
+			u.kinds = append(u.kinds, cellKind{s, float64(float32(weights[n] - weights[common]))})
 		}
 	}
-	if u != nil {
-		u.listByItem(perItem)
-	}
+	u.firstKind = append(u.firstKind, len(u.kinds))
 	return usual, u
 }
 
-func (u *unusualCells) listByItem(counts []int) {
-	for i, count := range counts {
-		u.byItem[i] = make([]correction, 0, count)
+// tally counts the cells with each number of trials.
+func tally(trials []uint8) (counts [manyTrials + 1]int) {
+	for n, left := 0, len(trials); left > 0; n++ {
+		counts[n] = countOf(trials, uint8(n))
+		left -= counts[n]
 	}
-	for s, groups := range u.bySystem {
-		for _, group := range groups {
-			for _, i := range group.items {
-				u.byItem[i] = append(u.byItem[i], correction{int32(s), float32(group.weight)})
-			}
-		}
-	}
+	return counts
 }
 
-func commonest(trials []uint8) uint8 {
-	if 2*countOf(trials, trials[0]) > len(trials) {
-		return trials[0]
-	}
-	var counts [math.MaxUint8 + 1]int
-	for _, n := range trials {
-		counts[n]++
-	}
-	return uint8(slices.Index(counts[:], slices.Max(counts[:])))
-}
-
-// softplus returns Σ weight·log(1 + odds) over a system's unusual cells, at one
-// four of the lattice's points. Each sum is taken as the log of a product.
-func (u *unusualCells) softplus(system, four int) (sums [4]float64) {
-	factors := u.factors[four*len(u.byItem):][:len(u.byItem)]
-	for _, group := range u.bySystem[system] {
-		for items := group.items; len(items) > 0; {
-			a, b, c, d, used := 1.0, 1.0, 1.0, 1.0, 0
-			for ; used < len(items) && a+b+c+d < nearOverflow; used++ {
-				f := &factors[items[used]]
-				a, b, c, d = a*f[0], b*f[1], c*f[2], d*f[3]
-			}
-			for k, product := range [4]float64{a, b, c, d} {
-				sums[k] += group.weight * math.Log(product)
-			}
-			items = items[used:]
+// placesOf lists the cells that have n trials. It writes every place and keeps some,
+// since a branch would be mispredicted, and so it needs room for one more.
+func placesOf(n uint8, trials, places []uint8) (found int) {
+	for place, own := range trials {
+		places[found] = uint8(place)
+		if own == n {
+			found++
 		}
 	}
-	return sums
+	return found
 }
