@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-kernel/assay/stdlib/formats/internal/naming"
 	"github.com/assay-kernel/assay/stdlib/formats/internal/native"
+	"github.com/assay-kernel/assay/stdlib/internal/parallel"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
 	"github.com/assay-kernel/assay/stdlib/words"
@@ -23,30 +24,31 @@ func (l *long) fill(ctx context.Context, b *responses.Builder) (systems, items *
 	}
 	bySystem, byItem := &grouping{noun: responses.SystemColumn}, &grouping{noun: responses.ItemColumn}
 	spares := l.spares(bySystem, byItem)
-	for more := true; more; {
+	err = l.eachBatch(ctx, func() error {
 		if err := l.bind(); err != nil {
-			return nil, nil, err
+			return err
 		}
 		if err := l.fillBatch(ctx, b, bySystem, byItem); err != nil {
-			return nil, nil, err
+			return err
 		}
 		for _, spare := range spares {
 			if err := spare.update(l.sheet); err != nil {
-				return nil, nil, err
+				return err
 			}
 		}
 		if err := l.gatherDetails(spares, bySystem, byItem); err != nil {
-			return nil, nil, err
+			return err
 		}
 		if l.rest == nil {
 			l.checkStated(l.scores, bySystem.ofRow)
 			l.checkRuns()
 		}
-		if more, err = l.advance(ctx); err != nil {
-			return nil, nil, err
-		}
 		bySystem.nextBatch()
 		byItem.nextBatch()
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
 	}
 	if l.mayHideSettings(spares) {
 		return nil, nil, errNeedsAllRows
@@ -86,52 +88,59 @@ func (l *long) bind() error {
 	return nil
 }
 
-// fillBatch reads some rows before it stores any. Shuffled rows are stored all over memory,
-// and a loop that does little else lets the processor fetch several places at once.
 func (l *long) fillBatch(ctx context.Context, b *responses.Builder, bySystem, byItem *grouping) error {
-	const together = 512
-	onlySystem, cells := native.SystemName(l.path), make([]responses.Cell, 0, together)
-	read := func(row int) error {
-		system, err := l.systemAt(row, onlySystem)
-		if err != nil {
+	const together = 1 << 15
+	l.scores, l.details.runs = l.scores[:0], l.details.runs[:0]
+	for first := 0; first < l.Len(); first += together {
+		named, unnamed := l.nameRows(b, bySystem, byItem, min(first+together, l.Len()))
+		// The fault that is reported is the one in the earliest row.
+		if err := cmp.Or(l.store(b, bySystem.ofRow[:named], byItem.ofRow, first), unnamed, ctx.Err()); err != nil {
 			return err
 		}
-		item, err := l.itemAt(row)
-		if err != nil {
-			return err
+	}
+	return nil
+}
+
+// nameRows finds the systems of the rows before end on one core, and their items on
+// another. It returns how many of the batch's rows have both.
+func (l *long) nameRows(b *responses.Builder, bySystem, byItem *grouping, end int) (named int, err error) {
+	var systemErr, itemErr error
+	onlySystem := native.SystemName(l.path)
+	parallel.Both(
+		func() {
+			systemErr = bySystem.addUntil(end, func(row int) (string, error) { return l.systemAt(row, onlySystem) }, b.System)
+		},
+		func() { itemErr = byItem.addUntil(end, l.itemAt, b.Item) },
+	)
+	if len(byItem.ofRow) < len(bySystem.ofRow) {
+		return len(byItem.ofRow), itemErr
+	}
+	return len(bySystem.ofRow), systemErr
+}
+
+// store records the cells of the rows from first on. Shuffled rows are stored all over
+// memory, and a loop that does little else lets the processor fetch several places at once.
+func (l *long) store(b *responses.Builder, systems, items []int32, first int) error {
+	const ahead = 512
+	for row := first; row < len(systems); row++ {
+		if row%ahead == 0 {
+			for later := row; later < min(row+ahead, len(systems)); later++ {
+				b.NextRun(int(systems[later]), int(items[later])) // only to bring the place into the cache
+			}
 		}
 		cell, err := l.cell(row)
 		if err != nil {
 			return err
 		}
-		bySystem.add(system, b.System)
-		byItem.add(item, b.Item)
-		if cells, l.scores = append(cells, cell), append(l.scores, cell.Score); !cell.Status.Scored() {
+		if l.scores = append(l.scores, cell.Score); !cell.Status.Scored() {
 			l.scores[row] = math.NaN()
 		}
-		return interrupted(ctx, row)
-	}
-	l.scores, l.details.runs = l.scores[:0], l.details.runs[:0]
-	for first := 0; first < l.Len(); first += together {
-		var unread error // comes after any fault in the rows before it
-		for cells = cells[:0]; unread == nil && len(cells) < min(together, l.Len()-first); {
-			unread = read(first + len(cells))
-		}
-		for row := first; row < first+len(cells); row++ {
-			b.NextRun(int(bySystem.ofRow[row]), int(byItem.ofRow[row])) // only to bring the place into the cache
-		}
-		for k := range cells {
-			row := first + k
-			s, i := int(bySystem.ofRow[row]), int(byItem.ofRow[row])
-			l.details.runs = append(l.details.runs, l.runs.number(b, row, s, i))
-			if err := b.Set(s, i, l.details.runs[row], cells[k]); errors.Is(err, responses.ErrDuplicate) {
-				return l.refuseRepeat(row, err)
-			} else if err != nil {
-				return fmt.Errorf("%s: %w", l.place(row), err)
-			}
-		}
-		if unread != nil {
-			return unread
+		s, i := int(systems[row]), int(items[row])
+		l.details.runs = append(l.details.runs, l.runs.number(b, row, s, i))
+		if err := b.Set(s, i, l.details.runs[row], cell); errors.Is(err, responses.ErrDuplicate) {
+			return l.refuseRepeat(row, err)
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", l.place(row), err)
 		}
 	}
 	return nil

@@ -32,6 +32,18 @@ func (g *grouping) add(id string, position func(string) int) (group int) {
 	return group
 }
 
+// addUntil adds the rows before end, or as many as have an id.
+func (g *grouping) addUntil(end int, idAt func(row int) (string, error), position func(string) int) error {
+	for row := len(g.ofRow); row < end; row++ {
+		id, err := idAt(row)
+		if err != nil {
+			return err
+		}
+		g.add(id, position)
+	}
+	return nil
+}
+
 func (g *grouping) nextBatch() { g.ofRow, g.firsts = g.ofRow[:0], nil }
 
 func (g *grouping) table() (*table.Table, error) {

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/assay-kernel/assay/stdlib/formats/internal/naming"
 	"github.com/assay-kernel/assay/stdlib/formats/internal/parquetfile"
+	"github.com/assay-kernel/assay/stdlib/internal/parallel"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
 )
@@ -110,23 +112,34 @@ func readParquet(ctx context.Context, content []byte, keepEmpty bool) (*sheet, e
 			return nil, err
 		}
 	}
-	if _, err = s.advance(ctx); err == nil && int64(s.Len()) == rows {
+	if s.Table, err = s.nextBatch(ctx); err == nil && int64(s.Len()) == rows {
 		s.rest = nil
 	}
 	return s, err
 }
 
-// advance moves on to the next batch of rows, if there is one.
-func (s *sheet) advance(ctx context.Context) (more bool, err error) {
-	if s.rest == nil {
-		return false, nil
-	}
+// nextBatch decodes the rows that follow the current ones, and none at the end.
+func (s *sheet) nextBatch(ctx context.Context) (*table.Table, error) {
 	_, columns := s.rest.Size()
-	s.skipped += s.Len()
-	if s.Table, err = s.rest.Next(ctx, int(max(1, valuesPerBatch/max(1, columns)))); err != nil {
-		return false, err
+	return s.rest.Next(ctx, int(max(1, valuesPerBatch/max(1, columns))))
+}
+
+// eachBatch calls use with the sheet at each batch in turn, and meanwhile decodes the next.
+func (s *sheet) eachBatch(ctx context.Context, use func() error) error {
+	if s.rest == nil {
+		return use()
 	}
-	return s.Len() > 0, nil
+	for {
+		var next *table.Table
+		var useErr, nextErr error
+		parallel.Both(func() { useErr = use() }, func() { next, nextErr = s.nextBatch(ctx) })
+		if err := cmp.Or(useErr, nextErr); err != nil {
+			return err
+		}
+		if s.Table, s.skipped = next, s.skipped+s.Len(); next.Len() == 0 {
+			return nil
+		}
+	}
 }
 
 // readAll replaces a batch with all the rows.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/assay-kernel/assay/stdlib/table"
 )
@@ -103,7 +104,7 @@ func (m *Responses) Cell(system, item, number int) Cell {
 }
 
 func findRun(runs []run, number int) (int, bool) {
-	return slices.BinarySearchFunc(runs, number, func(r run, number int) int { return r.number - number })
+	return sort.Find(len(runs), func(i int) int { return number - runs[i].number }) // by index, since a run is large to copy
 }
 
 // Tally sums a system's scored runs on an item. Successes is fractional where

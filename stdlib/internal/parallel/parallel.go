@@ -47,6 +47,9 @@ func All(n int, work func(int)) {
 	failure.raise()
 }
 
+// Both runs two pieces of work at once.
+func Both(first, second func()) { All(2, func(k int) { [...]func(){first, second}[k]() }) }
+
 // A relay carries a panic from a worker to the caller.
 type relay struct{ value atomic.Pointer[any] }
 
