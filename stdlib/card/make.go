@@ -74,11 +74,8 @@ func Make(ctx context.Context, m *responses.Responses, options Options) (*Card, 
 	return c, nil
 }
 
-// weight is about how long a section takes, beside the others. Most of a card's time
-// goes to the two that simulate.
-func (t topic) weight() float64 {
-	return cmp.Or(map[string]float64{items.id: 25, dimensionality.id: 50}[t.id], 1)
-}
+// weight is about how long a section takes, beside the others.
+func (t topic) weight() float64 { return max(1, t.slowness) }
 
 // cost counts a section twice if it is assessed again with the missing results as failures.
 func (t topic) cost(e *evidence) float64 {

@@ -20,6 +20,7 @@ const (
 
 var items = topic{
 	id: "items", title: "Items", question: "Do the items separate strong systems from weak ones, as they should?",
+	slowness: 25,
 	rule: "Warn if significantly more items are flagged for poor discrimination than chance would produce, at the {items.level} level, " +
 		"or if the worst item's misfit is significant at a fifth of that level, or if far more items than chance explains favour the weaker systems. " +
 		"Fail if the number flagged is significant, and exceeds the number expected by {items.fail} of the items or more.",
@@ -86,6 +87,7 @@ func assessItems(ctx context.Context, e *evidence, s *Section) error {
 
 var dimensionality = topic{
 	id: "dimensionality", title: "Dimensionality", question: "Is one score a fair summary of a system?",
+	slowness: 50,
 	rule: "Warn if a test rejects the hypothesis that a single ability explains the results (unidimensionality), at the {dimensionality.level} level. " +
 		"Fail if the number of abilities that improve the prediction of held-out results is more than {dimensionality.fail}.",
 	unknown: "whether one score is a fair summary of a system", step: runMoreSystems,

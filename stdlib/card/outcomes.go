@@ -1,9 +1,7 @@
 package card
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/stats"
 )
@@ -21,9 +19,6 @@ const (
 	noneInCommon = 'h'
 )
 
-// pairTests are the columns of [compare.Leaderboard.AllPairs].
-type pairTests struct{ difference, alone, holm, bh []float64 }
-
 func pairAt(a, b int) int { return max(a, b)*(max(a, b)-1)/2 + min(a, b) }
 
 // outcomes returns, for each ranked system, a letter for its test against each one above it.
@@ -33,14 +28,14 @@ func (r *ranking) outcomes() [][]byte {
 		column, _ := pairs.Lookup(name) // the table always has it
 		return column.Numbers()
 	}
-	tests := pairTests{numbers("difference"), numbers("p_value"), numbers("p_holm"), numbers("p_bh")}
-	all, differs, doubted := make([][]byte, len(r.Entries)), make([][]bool, len(r.Entries)), make([]bool, len(r.Entries))
+	difference, alone, ofUpper, ofLower := numbers("difference"), numbers("p_value"), numbers("p_holm_first"), numbers("p_holm_second")
+	all, doubted := make([][]byte, len(r.Entries)), make([]bool, len(r.Entries))
 	for lower, entry := range r.Entries {
-		all[lower], differs[lower], doubted[lower] = make([]byte, lower), r.differsFrom(lower, tests), r.coverageOf(entry.System).MissesHardItems
+		all[lower], doubted[lower] = make([]byte, lower), r.coverageOf(entry.System).MissesHardItems
 		for upper := range lower {
 			letter, pair := byte(notShown), pairAt(upper, lower)
-			switch byUpper, byLower := differs[upper][lower], differs[lower][upper]; {
-			case byUpper && byLower && tests.difference[pair] > 0:
+			switch byUpper, byLower := ofUpper[pair] < stats.Alpha, ofLower[pair] < stats.Alpha; {
+			case byUpper && byLower && difference[pair] > 0:
 				letter = upperAhead
 			case byUpper && byLower:
 				letter = lowerAhead
@@ -48,49 +43,15 @@ func (r *ranking) outcomes() [][]byte {
 				letter = forUpper
 			case byLower:
 				letter = forLower
-			case math.IsNaN(tests.difference[pair]):
+			case math.IsNaN(difference[pair]):
 				letter = noneInCommon
-			case tests.alone[pair] < stats.Alpha && (doubted[upper] && tests.difference[pair] > 0 || doubted[lower] && tests.difference[pair] < 0):
+			case alone[pair] < stats.Alpha && (doubted[upper] && difference[pair] > 0 || doubted[lower] && difference[pair] < 0):
 				letter = mayBeGaps
-			case tests.alone[pair] < stats.Alpha:
+			case alone[pair] < stats.Alpha:
 				letter = onlyAlone
 			}
 			all[lower][upper] = letter
 		}
 	}
 	return all
-}
-
-// differsFrom marks the systems that one's range of ranks sets above or below it. The range
-// says how many there are on each side, and Holm's correction takes the smallest p-values first.
-// The corrected values give that order, since only they allow for missing results.
-func (r *ranking) differsFrom(place int, tests pairTests) []bool {
-	const above, below = 0, 1
-	differs := make([]bool, len(r.Entries))
-	left := [2]int{above: r.Entries[place].RankLow - 1, below: len(r.Entries) - r.Entries[place].RankHigh}
-	var candidates [2][]int
-	for other := range r.Entries {
-		if other == place {
-			continue
-		}
-		pair, side := pairAt(place, other), below
-		if (tests.difference[pair] > 0) == (other < place) {
-			side = above
-		}
-		if differs[other] = tests.holm[pair] < stats.Alpha; differs[other] {
-			left[side]-- // it passes even the correction for all pairs
-		} else if tests.alone[pair] < stats.Alpha {
-			candidates[side] = append(candidates[side], other)
-		}
-	}
-	for side, others := range candidates {
-		slices.SortFunc(others, func(a, b int) int {
-			a, b = pairAt(place, a), pairAt(place, b)
-			return cmp.Or(cmp.Compare(tests.bh[a], tests.bh[b]), cmp.Compare(tests.holm[a], tests.holm[b]), cmp.Compare(tests.alone[a], tests.alone[b]))
-		})
-		for _, other := range others[:min(len(others), max(0, left[side]))] {
-			differs[other] = true
-		}
-	}
-	return differs
 }

@@ -105,7 +105,8 @@ func (a spread) claim(s *Section, supported, who, what string) {
 	switch {
 	case math.IsNaN(a.Estimate):
 	case a.Interval.Low >= a.bar:
-		s.can("%s: about %s of %s reflects real differences (reliability).", supported, a.share(a.Estimate), what)
+		share := strings.Replace("about "+a.share(a.Estimate), "about >", "over ", 1)
+		s.can("%s: %s of %s reflects real differences (reliability).", supported, share, what)
 	case a.Interval.High >= a.bar:
 		s.cannot("Establish the order of %s: chance may account for up to %.0f%% of %s.", who, 100*min(1, 1-a.Interval.Low), what)
 	case a.Estimate <= 0:

@@ -30,6 +30,8 @@ type topic struct {
 	assess func(context.Context, *evidence, *Section) error
 	// ignoresGaps is set if counting the missing results as failures is no test of the status.
 	ignoresGaps bool
+	// slowness is how many times as long as most sections it takes, if it simulates.
+	slowness float64
 }
 
 // topics are in the card's order.

@@ -49,14 +49,16 @@ func (b *Leaderboard) Simultaneous() *Leaderboard {
 
 // AllPairs returns a row for every pair, the higher placed system first, with
 // its p-value as it stands and after Holm's and Benjamini and Hochberg's
-// corrections.
+// corrections for all pairs. The last two columns have Holm's correction for only
+// the first or the second system's comparisons, on which its range of ranks rests.
 func (b *Leaderboard) AllPairs() *table.Table {
 	var first, second []string
-	var difference, raw []float64
+	var difference, raw, ofFirst, ofSecond []float64
+	own := table.Each(table.Sequence(len(b.Entries)), b.ownPValues)
 	for below, tests := range b.tests {
 		for above, t := range tests {
 			first, second, difference = append(first, b.Entries[above].System), append(second, b.Entries[below].System), append(difference, t.difference)
-			raw = append(raw, t.p)
+			raw, ofFirst, ofSecond = append(raw, t.p), append(ofFirst, own[above][below]), append(ofSecond, own[below][above])
 		}
 	}
 	p := b.pValues()
@@ -65,6 +67,7 @@ func (b *Leaderboard) AllPairs() *table.Table {
 		table.Numbers("p_value", raw).As(table.PValue),
 		table.Numbers("p_holm", stats.Holm(p)).As(table.PValue),
 		table.Numbers("p_bh", stats.BenjaminiHochberg(p)).As(table.PValue),
+		table.Numbers("p_holm_first", ofFirst).As(table.PValue), table.Numbers("p_holm_second", ofSecond).As(table.PValue),
 	)
 }
 

@@ -91,26 +91,30 @@ func Rank(ctx context.Context, m *responses.Responses) (*Leaderboard, error) {
 // Holm's correction over its own comparisons. If none of those is wrong, its
 // true rank lies between what is left.
 func (b *Leaderboard) boundRank(place int) {
-	var p []float64
-	var better []bool
-	for other := range b.Entries {
-		if other != place {
-			t := b.tests[max(place, other)][min(place, other)]
-			p, better = append(p, t.held), append(better, t.ahead() == (other < place))
-		}
-	}
 	entry := &b.Entries[place]
 	entry.RankLow, entry.RankHigh = 1, len(b.Entries)
-	for i, adjusted := range stats.Holm(p) {
+	for other, adjusted := range b.ownPValues(place) {
 		switch {
 		case adjusted >= stats.Alpha:
-		case better[i]:
+		case b.tests[max(place, other)][min(place, other)].ahead() == (other < place):
 			entry.RankLow++
 		default:
 			entry.RankHigh--
 		}
 	}
 	entry.takeInRank()
+}
+
+// ownPValues returns one entry's p-value against each, with Holm's correction over its
+// own comparisons. That against itself is 1.
+func (b *Leaderboard) ownPValues(place int) []float64 {
+	p := make([]float64, 0, len(b.Entries))
+	for other := range b.Entries {
+		if other != place {
+			p = append(p, b.tests[max(place, other)][min(place, other)].held)
+		}
+	}
+	return slices.Insert(stats.Holm(p), place, 1)
 }
 
 // takeInRank widens the interval to hold the rank by score. Systems that ran

@@ -291,3 +291,20 @@ func TestLongParquetInBatches(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// Names are looked up ahead of the scores, and systems apart from items.
+func TestTheEarliestFaultIsReported(t *testing.T) {
+	faults := map[string]string{"system": ",late,1\n", "item": "a,,1\n", "score": "a,later,7\n"}
+	for first, row := range faults {
+		for second, next := range faults {
+			text := "system,item,score\n"
+			for item := range 20 {
+				text += fmt.Sprintf("a,i%d,%d\n", item, item%2)
+			}
+			_, err := formats.Decode(t.Context(), "r.csv", []byte(text+row+next+"b,i1,1\n"), formats.Options{})
+			if want := fmt.Sprintf("line 22, column %q", first); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("a bad %s and then a bad %s gave %v", first, second, err)
+			}
+		}
+	}
+}

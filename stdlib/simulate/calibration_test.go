@@ -215,12 +215,15 @@ func TestCalibrationOnWideData(t *testing.T) {
 		{name: "20x500", options: sized(20, 500, sound), full: 100, want: quiet},
 		{name: "12x2000", options: sized(12, 2000, sound), quick: 4, full: 100, want: quiet},
 		{name: "30x1000 with gaps", options: sized(30, 1000, gaps), full: 40, want: quiet},
-		{name: "20x20000", options: sized(20, 20_000, sound), full: 30, want: quiet},
-		{name: "100x5000", options: sized(100, 5000, sound), full: 30, want: quiet},
-		{name: "100x5000, 2 traits at 0.7 and 10 reversed", options: sized(100, 5000, flaws), full: 10, want: loud},
 		{name: "20x500, 2 traits at 0.7", options: sized(20, 500, traits(2, 0.7)), full: 20, want: promises{"rejected": atLeast(0.95)}},
-		{name: "20x100000", options: sized(20, 100_000, sound), full: 4, want: quiet},
-		{name: "400x14000", options: sized(400, 14_000, sound), full: 4, want: quiet},
+		{name: "20x3000", options: sized(20, 3000, sound), full: 100, want: quiet},
+		{name: "200x1000", options: sized(200, 1000, sound), full: 100, want: quiet},
+		{name: "60x3000 with gaps", options: sized(60, 3000, gaps), full: 40, want: quiet},
+		{name: "20x20000", options: sized(20, 20_000, sound), full: 40, want: quiet},
+		{name: "100x5000", options: sized(100, 5000, sound), full: 40, want: quiet},
+		{name: "100x5000, 2 traits at 0.7 and 10 reversed", options: sized(100, 5000, flaws), full: 10, want: loud},
+		{name: "20x100000", options: sized(20, 100_000, sound), full: 40, want: quiet},
+		{name: "400x14000", options: sized(400, 14_000, sound), full: 40, want: quiet},
 	})
 }
 

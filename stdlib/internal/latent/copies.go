@@ -2,6 +2,9 @@ package latent
 
 import (
 	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -99,4 +102,13 @@ func (f *Fit) DrawCurves(random *rand.Rand) []Curve {
 func Random(seed, stream uint64) *rand.Rand {
 	const goldenRatio = 0x9e3779b97f4a7c15 // spreads small numbers over all the bits
 	return rand.New(rand.NewPCG((seed+1)*goldenRatio, (stream+1)*goldenRatio))
+}
+
+// Fingerprint writes all that a simulation from the fit depends on.
+func (f *Fit) Fingerprint(w io.Writer) {
+	m := f.Matrix
+	fmt.Fprintln(w, len(m.Systems), len(m.Items), m.Correlation, m.PartialCredit, f.Prior, f.grid)
+	for _, values := range []any{m.Score, m.Trials, f.Curves, f.Abilities, f.covariances} {
+		_ = binary.Write(w, binary.LittleEndian, values) // each is of a fixed size, and w is a hash
+	}
 }

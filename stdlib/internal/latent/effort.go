@@ -1,9 +1,6 @@
 package latent
 
 import (
-	"encoding/binary"
-	"fmt"
-	"io"
 	"math"
 	"slices"
 )
@@ -43,13 +40,4 @@ func (f *Fit) Sample(seed uint64) *Fit {
 	sample := *f
 	sample.Matrix, sample.Curves, sample.covariances = f.Matrix.Columns(columns), pick(f.Curves, columns), pick(f.covariances, columns)
 	return &sample
-}
-
-// Fingerprint writes all that a simulation from the fit depends on.
-func (f *Fit) Fingerprint(w io.Writer) {
-	m := f.Matrix
-	fmt.Fprintln(w, len(m.Systems), len(m.Items), m.Correlation, m.PartialCredit, f.Prior, f.grid)
-	for _, values := range []any{m.Score, m.Trials, f.Curves, f.Abilities, f.covariances} {
-		_ = binary.Write(w, binary.LittleEndian, values) // each is of a fixed size, and w is a hash
-	}
 }
