@@ -57,6 +57,25 @@ func TestAllPairsAgreeWithCompare(t *testing.T) {
 	}
 }
 
+// Holm's correction of two p-values doubles the smaller, and leaves the larger no less than that.
+func TestAllPairsCorrectEachSystemsOwnComparisons(t *testing.T) {
+	pairs := rank(t, fixture.Must(simulate.New(simulate.Options{Systems: 3, Items: 30, Seed: 2})).Responses).AllPairs()
+	column := func(name string) []float64 {
+		c, _ := pairs.Lookup(name)
+		return c.Numbers()
+	}
+	p, first, second := column("p_value"), column("p_holm_first"), column("p_holm_second")
+	holm := func(own, other float64) float64 { return min(1, max(own, 2*min(own, other))) }
+	// The rows are systems 1 and 2, 1 and 3, and 2 and 3.
+	for row, others := range [][2]int{{1, 2}, {0, 2}, {0, 1}} {
+		relative(t, "for the first system", first[row], holm(p[row], p[others[0]]))
+		relative(t, "for the second system", second[row], holm(p[row], p[others[1]]))
+	}
+	if slices.Equal(first, second) {
+		t.Error("these data do not tell the two columns apart")
+	}
+}
+
 // The expected values are R's, by choose.
 func TestPassAtK(t *testing.T) {
 	want := fixture.Expected[struct {

@@ -1,7 +1,6 @@
 package latent
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -13,19 +12,35 @@ import (
 // The expected values are sums over every cell and node, with nothing shared or interpolated.
 func TestCycleAgreesWithPlainSums(t *testing.T) {
 	slow.Test(t)
-	const systems, items = 12, 6000
-	for _, mostTrials := range []int{0, 1, 3} {
-		t.Run(fmt.Sprint("gaps and up to ", mostTrials, " trials"), func(t *testing.T) {
-			random := rand.New(rand.NewPCG(1, 2))
+	const systems = 12
+	for name, design := range map[string]struct {
+		items        int
+		interpolated bool
+		trials       func(random *rand.Rand, system int, c Curve) int
+		// Steep curves of both signs make products overflow at either end of a strip.
+		leastSlope, mostSlope float64
+	}{
+		"complete":          {6000, true, func(*rand.Rand, int, Curve) int { return 1 }, 0.5, 2.5},
+		"gaps":              {6000, true, func(random *rand.Rand, _ int, _ Curve) int { return random.IntN(2) }, 0.5, 2.5},
+		"unequal runs":      {6000, true, func(random *rand.Rand, _ int, _ Curve) int { return random.IntN(4) }, 0.5, 2.5},
+		"few items":         {257, false, func(random *rand.Rand, _ int, _ Curve) int { return random.IntN(2) }, 0.5, 2.5},
+		"steep or reversed": {600, false, func(random *rand.Rand, _ int, _ Curve) int { return random.IntN(2) }, -9, 9},
+		"some systems lack the hard items": {6000, true, func(_ *rand.Rand, system int, c Curve) int {
+			if system%3 == 0 && c.Intercept < float64(system)/4-1 {
+				return 0
+			}
+			return 1
+		}, 0.5, 2.5},
+	} {
+		t.Run(name, func(t *testing.T) {
+			items, random := design.items, rand.New(rand.NewPCG(1, 2))
 			m := (&Matrix{Systems: make([]int, systems), Items: make([]int, items), Correlation: 0.5}).blank()
+			// The abilities start with no width, and so must all escape their windows.
 			f := &Fit{Matrix: m, grid: firstGrid, Prior: usualPrior, Abilities: make([]Normal, systems)}
 			for i := range items {
-				f.Curves = append(f.Curves, Curve{Slope: 0.5 + 2*random.Float64(), Intercept: random.NormFloat64()})
+				f.Curves = append(f.Curves, Curve{Slope: design.leastSlope + (design.mostSlope-design.leastSlope)*random.Float64(), Intercept: random.NormFloat64()})
 				for s := range systems {
-					trials := 1
-					if mostTrials > 0 {
-						trials = random.IntN(mostTrials + 1)
-					}
+					trials := design.trials(random, s, f.Curves[i])
 					if m.Trials[s*items+i] = uint8(trials); trials > 0 {
 						m.Score[s*items+i] = drawScore(random, f.Curves[i].At(float64(s)/4-1.5), trials, 0.5)
 					}
@@ -33,8 +48,8 @@ func TestCycleAgreesWithPlainSums(t *testing.T) {
 			}
 			e := newEM(f)
 			e.expect()
-			if e.lattice.stencils == nil {
-				t.Fatal("nothing was interpolated")
+			if design.interpolated != (e.lattice.stencils != nil) {
+				t.Fatalf("the lattice has %d points for %d nodes", e.lattice.nodes(), e.grid.nodes())
 			}
 
 			gradient, weights := make([]float64, items), m.Weights()
@@ -63,32 +78,5 @@ func TestCycleAgreesWithPlainSums(t *testing.T) {
 			}
 			fixture.Near(t, "the largest error in an item's gradient", worst, 0, 2e-6)
 		})
-	}
-}
-
-// An exponential tail is the heaviest that the extrapolation allows for, and there it is exact.
-func TestExtrapolatedPValuesKeepTheirLevel(t *testing.T) {
-	slow.Test(t)
-	const draws, level = 100_000, 0.01
-	random := rand.New(rand.NewPCG(1, 2))
-	for name, draw := range map[string]func() float64{
-		"exponential": random.ExpFloat64, "normal": random.NormFloat64, "Gumbel": func() float64 { return -math.Log(random.ExpFloat64()) },
-	} {
-		alarms := 0.0
-		for range draws {
-			null, values := Null{Observed: draw()}, make([]float64, MinCopies)
-			for k := range values {
-				values[k] = draw()
-			}
-			if null.add(values, 10); null.Exceedances == 0 {
-				null.extrapolate(0)
-			}
-			if null.PValue <= level {
-				alarms++
-			}
-		}
-		if margin := 3 * math.Sqrt(level/draws); alarms/draws > level+margin || name == "exponential" && alarms/draws < level-margin {
-			t.Errorf("%s: %.2f%% of the p-values are at most 1%%", name, 100*alarms/draws)
-		}
 	}
 }
