@@ -3,6 +3,7 @@ package card
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"math"
 	"path"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/assay-kernel/assay/stdlib/describe"
 	"github.com/assay-kernel/assay/stdlib/difference"
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
+	"github.com/assay-kernel/assay/stdlib/irt"
 	"github.com/assay-kernel/assay/stdlib/report"
 	"github.com/assay-kernel/assay/stdlib/responses"
 	"github.com/assay-kernel/assay/stdlib/table"
@@ -145,6 +147,16 @@ var corrections = []correction{{
 	applies:  func(r remade) bool { return latent.ReadAll(r.m).Varying().Effort() < 1 },
 	figures:  []string{"suspects/expected_by_chance", "suspects/p_value", "suspects/excess", "dimensions"},
 	sections: []string{"items", "dimensionality"}, withFigures: true,
+}, {
+	edition: 2, what: "reaches the maximum of an item response fit to large data where it stopped short",
+	applies: func(r remade) bool {
+		if latent.ReadAll(r.m).Varying().Effort() == 1 {
+			return false
+		}
+		fit, err := irt.Fit(context.Background(), r.m, irt.Options{})
+		return err == nil && fit.Cycles > latent.SlowCycles
+	},
+	figures: []string{"irt", "suspects", "dimensions", "anomalies/near_copies"}, sections: []string{"items", "dimensionality"}, withFigures: true,
 }}
 
 // remade is what a correction's condition can ask about.

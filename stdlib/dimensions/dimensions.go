@@ -77,7 +77,7 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 	const label = "Testing for a second trait"
 	bootstrap := latent.Bootstrap{
 		Label: label, Simulations: options.Simulations, Usual: 199, Seed: options.Seed,
-		Statistics: leadingShare, Tests: []latent.Test{{Bias: 0.05}},
+		Statistics: leadingShare, Tests: []latent.Test{{Bias: 0.05, Further: 0.07}},
 		// Items drawn from their posteriors leave a smaller share than the true ones
 		// do, by about a tenth of its SD, and the test would reject too often.
 		Curves: func(f *latent.Fit, _ *rand.Rand) []latent.Curve { return f.Curves },

@@ -223,6 +223,9 @@ func TestCalibrationOnWideData(t *testing.T) {
 		{name: "100x5000", options: sized(100, 5000, sound), full: 40, want: quiet},
 		{name: "100x5000, 2 traits at 0.7 and 10 reversed", options: sized(100, 5000, flaws), full: 10, want: loud},
 		{name: "20x100000", options: sized(20, 100_000, sound), full: 40, want: quiet},
+		{name: "30x100000", options: sized(30, 100_000, sound), full: 20, want: quiet},
+		{name: "12x50000 with gaps", options: sized(12, 50_000, gaps), full: 40, want: quiet},
+		{name: "20x20000, 2 traits at 0.9", options: sized(20, 20_000, traits(2, 0.9)), full: 20, want: promises{"rejected": atLeast(0.9)}},
 		{name: "400x14000", options: sized(400, 14_000, sound), full: 40, want: quiet},
 	})
 }

@@ -33,11 +33,14 @@ type Bootstrap struct {
 // Test says how one statistic is judged.
 type Test struct {
 	// Bias is the share by which the statistic of sound but very wide data may exceed
-	// that of their copies. See [Matrix.Width].
-	Bias float64
+	// that of their copies. See [Matrix.Width]. Further is the share to add for data so
+	// wide that no noise is left to hide the bias.
+	Bias, Further float64
 	// Multiple, if not 0, says that only [Null.StandsOut] by it matters, and not the p-value.
 	Multiple float64
 }
+
+func (t Test) allowance(m *Matrix) float64 { return t.Bias*m.Width() + t.Further*m.widthPast(500) }
 
 const (
 	// MinCopies is the fewest with which a test can reject at 5%.
@@ -110,7 +113,7 @@ func (b Bootstrap) simulate(ctx context.Context, f *Fit, plan schedule) ([]Null,
 	}
 	nulls := make([]Null, len(observed))
 	for k, value := range observed {
-		nulls[k] = Null{Observed: value, Allowance: b.Tests[k].Bias * f.Matrix.Width()}
+		nulls[k] = Null{Observed: value, Allowance: b.Tests[k].allowance(f.Matrix)}
 	}
 	open := table.Sequence(len(nulls)) // the tests whose answer more copies could change
 	var finished atomic.Int64

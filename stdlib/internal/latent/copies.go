@@ -20,7 +20,7 @@ func (f *Fit) Copy(ctx context.Context, random *rand.Rand, curves func(*Fit, *ra
 	for ctx.Err() == nil {
 		if m := f.simulate(random, curves(f, random)).varyingInPlace(); len(m.Items) > 0 {
 			start := f.startFor(m)
-			start.hurried = f.Matrix.Effort() < 1 && f.Model == Model{}
+			start.hurried = f.Matrix.Effort() < 1
 			return start.refine(ctx, roughTolerance)
 		}
 	}

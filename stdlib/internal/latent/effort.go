@@ -22,10 +22,12 @@ func (m *Matrix) Effort() float64 {
 // curve is known only as well as the number of systems allows, so copies simulated from a
 // fit are a little too regular. More items shrink the noise of a test but not that bias,
 // which in the end would make it reject sound data every time.
-func (m *Matrix) Width() float64 {
-	const narrowUntil = 10
+func (m *Matrix) Width() float64 { return m.widthPast(10) }
+
+// widthPast is 0 for up to so many items a system, and rises towards 1 with more.
+func (m *Matrix) widthPast(itemsEach float64) float64 {
 	systems, items := m.Size()
-	return max(0, 1-narrowUntil*float64(systems)/float64(items))
+	return max(0, 1-itemsEach*float64(systems)/float64(items))
 }
 
 // Sample returns the fit, or for large data the fit with only some of its items, drawn

@@ -25,14 +25,15 @@ type em struct {
 	lattice     lattice
 	odds        []odds  // of each item, along the lattice
 	spacing     float64 // of the lattice
+	scoreFrom   int     // the cycle from which the slopes' spread is learned by Fisher scoring
 }
 
 func newEM(f *Fit) *em {
-	systems, items := f.Matrix.Size()
 	const startingReach = 10 // in SDs
+	systems, items := f.Matrix.Size()
 	f.covariances = make([]Covariance, items)
 	e := &em{
-		Fit: f, scores: newProducts(f.Matrix), spacing: fineSpacing,
+		Fit: f, scores: newProducts(f.Matrix), spacing: fineSpacing, scoreFrom: maxCycles,
 		posteriors:  table.Each(f.Abilities, func(start Normal) posterior { return posterior{Normal: start, reach: startingReach * start.SD} }),
 		derivatives: make([]Evidence, items), odds: make([]odds, items),
 	}

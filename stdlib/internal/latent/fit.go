@@ -39,6 +39,9 @@ const (
 	// Asymptotes are so weakly determined that their last digits take long.
 	asymptoteTolerance = 1e-5
 	maxCycles          = 1000
+	// SlowCycles is how long a reported fit to large data goes without Fisher scoring. Most
+	// end sooner, and so keep the last digits that stored cards have.
+	SlowCycles = 50
 )
 
 // Estimate fits a model to a matrix of varying items by marginal EM (Bock and
@@ -148,7 +151,10 @@ func (f *Fit) startFor(m *Matrix) *Fit {
 func (f *Fit) refine(ctx context.Context, tolerance float64) (*Fit, error) {
 	em := newEM(f)
 	if f.hurried {
-		em.spacing, tolerance = roughSpacing, hurriedTolerance
+		const nearTheirModes = 2 // the cycles that the items take
+		em.spacing, em.scoreFrom, tolerance = roughSpacing, nearTheirModes, hurriedTolerance
+	} else if tolerance == fineTolerance && f.Matrix.Effort() < 1 {
+		em.scoreFrom = SlowCycles
 	}
 	var speedup Anderson
 	from := f.pack()

@@ -62,7 +62,7 @@ func (e *em) learnPrior() {
 		LogSlope: slopes.tempered(usualPrior.LogSlope.SD), Intercept: intercepts.tempered(usualPrior.Intercept.SD),
 		LogitGuess: guesses.centre(usualPrior.LogitGuess), LogitSlip: slips.centre(usualPrior.LogitSlip),
 	}
-	if e.hurried && e.Cycles >= 2 { // by then the items are near their modes
+	if e.Model == (Model{}) && e.Cycles >= e.scoreFrom {
 		e.Prior.LogSlope.SD = e.scoredSlopeSD(was, e.Prior.LogSlope.SD)
 	}
 }
