@@ -123,8 +123,10 @@ func (r residuals) alikePairs(ctx context.Context, shared overlap, abilities []l
 	found := make([][]pair, systems)
 	err := parallel.For(ctx, systems, func(s int) error {
 		for t := range s {
-			p := pair{kept: t, aside: s, correlation: shared.correlation(r.value, s, t)}
-			if p.correlation > nearCopyCorrelation && r.surprise(s, t) > surprise {
+			if !(r.surprise(s, t) > surprise) { // which costs less than the correlation
+				continue
+			}
+			if p := (pair{kept: t, aside: s, correlation: shared.correlation(r.value, s, t)}); p.correlation > nearCopyCorrelation {
 				p.items = int(floats.Sum(shared.mask(s, t)))
 				if abilities[s].Mean > abilities[t].Mean {
 					p.kept, p.aside = s, t
@@ -147,7 +149,11 @@ func cosine(x, y []float64) float64 {
 // as much as two do, by Bennett's inequality. A normal approximation would pair
 // up weak systems that share one or two lucky passes.
 func (r residuals) surprise(s, t int) float64 {
-	return bennett(floats.Dot(r.value.RawRowView(s), r.value.RawRowView(t)), floats.Dot(r.variance.RawRowView(s), r.variance.RawRowView(t)))
+	agreement := floats.Dot(r.value.RawRowView(s), r.value.RawRowView(t))
+	if agreement <= 0 {
+		return 0
+	}
+	return bennett(agreement, floats.Dot(r.variance.RawRowView(s), r.variance.RawRowView(t)))
 }
 
 // bennett is the exponent of Bennett's bound on a sum of terms of at most 1.

@@ -78,6 +78,7 @@ func leadingComponent(r *mat.Dense) (float64, []float64) {
 		next[s] = random.NormFloat64()
 	}
 	var basis [][]float64
+	gramTimes := gramOf(r)
 	projected := mat.NewSymDense(maxSteps, nil)
 	for k := range min(maxSteps, systems) {
 		length := floats.Norm(next, 2)
@@ -86,7 +87,7 @@ func leadingComponent(r *mat.Dense) (float64, []float64) {
 		}
 		floats.Scale(1/length, next)
 		basis = append(basis, next)
-		next = gramTimes(r, next)
+		next = gramTimes(next)
 		for range 2 { // one pass leaves rounding errors that grow from step to step
 			for j, direction := range basis {
 				overlap := floats.Dot(next, direction)
@@ -107,13 +108,34 @@ func leadingComponent(r *mat.Dense) (float64, []float64) {
 	return eigen.RawValues()[last], vector
 }
 
-// gramTimes returns R·Rᵀ·x.
-func gramTimes(r *mat.Dense, x []float64) []float64 {
-	byItem, product := combineRows(r, x), make([]float64, len(x))
-	for s := range product {
-		product[s] = floats.Dot(r.RawRowView(s), byItem)
+// gramOf returns a function that multiplies a vector by R·Rᵀ.
+func gramOf(r *mat.Dense) func(x []float64) []float64 {
+	const (
+		fewSystems = 64     // for which forming that matrix costs less than using R at every step
+		blockCells = 64_000 // which stay in the processor's cache between their two uses
+	)
+	systems, items := r.Dims()
+	if systems <= fewSystems {
+		var gram mat.SymDense
+		gram.SymOuterK(1, r)
+		return func(x []float64) []float64 {
+			var product mat.VecDense
+			product.MulVec(&gram, mat.NewVecDense(systems, x))
+			return product.RawVector().Data
+		}
 	}
-	return product
+	width := max(128, blockCells/systems)
+	return func(x []float64) []float64 {
+		product := make([]float64, systems)
+		for first := 0; first < items; first += width {
+			block := r.Slice(0, systems, first, min(first+width, items)).(*mat.Dense)
+			byItem := combineRows(block, x)
+			for s := range product {
+				product[s] += floats.Dot(block.RawRowView(s), byItem)
+			}
+		}
+		return product
+	}
 }
 
 // combineRows returns Rᵀ·x.

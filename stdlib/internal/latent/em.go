@@ -25,7 +25,7 @@ type em struct {
 	lattice     lattice
 	odds        []odds  // of each item, along the lattice
 	spacing     float64 // of the lattice
-	scoreFrom   int     // the cycle from which the slopes' spread is learned by Fisher scoring
+	scoring     scoring
 }
 
 func newEM(f *Fit) *em {
@@ -33,7 +33,7 @@ func newEM(f *Fit) *em {
 	systems, items := f.Matrix.Size()
 	f.covariances = make([]Covariance, items)
 	e := &em{
-		Fit: f, scores: newProducts(f.Matrix), spacing: fineSpacing, scoreFrom: maxCycles,
+		Fit: f, scores: newProducts(f.Matrix), spacing: fineSpacing, scoring: scoring{from: maxCycles},
 		posteriors:  table.Each(f.Abilities, func(start Normal) posterior { return posterior{Normal: start, reach: startingReach * start.SD} }),
 		derivatives: make([]Evidence, items), odds: make([]odds, items),
 	}

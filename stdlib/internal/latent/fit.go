@@ -152,9 +152,9 @@ func (f *Fit) refine(ctx context.Context, tolerance float64) (*Fit, error) {
 	em := newEM(f)
 	if f.hurried {
 		const nearTheirModes = 2 // the cycles that the items take
-		em.spacing, em.scoreFrom, tolerance = roughSpacing, nearTheirModes, hurriedTolerance
+		em.spacing, em.scoring.from, tolerance = roughSpacing, nearTheirModes, hurriedTolerance
 	} else if tolerance == fineTolerance && f.Matrix.Effort() < 1 {
-		em.scoreFrom = SlowCycles
+		em.scoring.from = SlowCycles
 	}
 	var speedup Anderson
 	from := f.pack()

@@ -62,8 +62,8 @@ func (e *em) learnPrior() {
 		LogSlope: slopes.tempered(usualPrior.LogSlope.SD), Intercept: intercepts.tempered(usualPrior.Intercept.SD),
 		LogitGuess: guesses.centre(usualPrior.LogitGuess), LogitSlip: slips.centre(usualPrior.LogitSlip),
 	}
-	if e.Model == (Model{}) && e.Cycles >= e.scoreFrom {
-		e.Prior.LogSlope.SD = e.scoredSlopeSD(was, e.Prior.LogSlope.SD)
+	if e.Model == (Model{}) && e.Cycles >= e.scoring.from {
+		e.Prior.LogSlope.SD = e.scoring.stretch(was, e.Prior.LogSlope.SD, e.covariances)
 	}
 }
 
@@ -99,19 +99,4 @@ const imaginary = 4
 // that finite when no item has an asymptote.
 func (s *spread) centre(usual Normal) Normal {
 	return Normal{(s.sum + imaginary*usual.Mean) / (s.count + imaginary), usual.SD}
-}
-
-// scoredSlopeSD stretches EM's step in the variance of the log slopes to that of Fisher
-// scoring, which has the same fixed point. With r each item's reliability, EM covers
-// only the share mean(r²) of the way, which with 20 systems can be under a hundredth.
-func (e *em) scoredSlopeSD(was, is float64) float64 {
-	const mostFactor = 2
-	variance, usual := was*was, usualPrior.LogSlope.SD*usualPrior.LogSlope.SD
-	information := imaginary * max(1, 2*usual/variance-1)
-	for _, c := range e.covariances {
-		reliability := 1 - c.Slope/variance
-		information += reliability * reliability
-	}
-	scored := variance + (is*is-variance)*max(1, float64(len(e.Curves)+imaginary)/information)
-	return math.Sqrt(max(variance/mostFactor, min(variance*mostFactor, scored)))
 }
