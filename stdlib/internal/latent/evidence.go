@@ -1,5 +1,7 @@
 package latent
 
+import "gonum.org/v1/gonum/floats"
+
 // attempts is a system's posterior mass on some strips of the lattice, from the first.
 type attempts struct {
 	first  int
@@ -13,7 +15,7 @@ func (e *em) evidence() []Evidence {
 	for s, p := range e.posteriors {
 		means[s], masses[s] = p.Mean, e.lattice.spread(p)
 		for k := range masses[s].strips {
-			addAttempts(usual[masses[s].first+k:], e.usual[s], &masses[s].strips[k], everyPlace[:1])
+			floats.AddScaled(usual[masses[s].first+k][:], e.usual[s], masses[s].strips[k][:])
 		}
 		reached = max(reached, masses[s].first+len(masses[s].strips))
 	}
@@ -27,19 +29,7 @@ func (e *em) evidence() []Evidence {
 				tile[place] = Evidence{Slope: moments[t*tileSize+place], Intercept: e.passes[t*tileSize+place]}
 			}
 			for k := range reached {
-				corrected := false
-				for _, group := range e.tiles[t] {
-					kind := e.kinds[group.kind]
-					if mass := &masses[kind.system]; k >= mass.first && k < mass.first+len(mass.strips) {
-						if !corrected {
-							for place := range tile {
-								own[place] = usual[k]
-							}
-						}
-						addAttempts(own[:], kind.weight, &mass.strips[k-mass.first], group.places)
-						corrected = true
-					}
-				}
+				corrected := e.correct(&own, &usual[k], e.tiles[t], masses, k)
 				for place := range tile {
 					n := &usual[k]
 					if corrected {
@@ -53,8 +43,28 @@ func (e *em) evidence() []Evidence {
 	return all
 }
 
+// correct gives each item of a tile its own attempts on strip k, unless none of its unusual
+// cells reaches that strip.
+func (e *em) correct(own *[tileSize]strip, usual *strip, groups []cellGroup, masses []attempts, k int) (corrected bool) {
+	for _, group := range groups {
+		kind := e.kinds[group.kind]
+		mass := &masses[kind.system]
+		if k < mass.first || k >= mass.first+len(mass.strips) {
+			continue
+		}
+		if !corrected {
+			for place := range own {
+				own[place] = *usual
+			}
+		}
+		addAttempts(own, kind.weight, &mass.strips[k-mass.first], group.places)
+		corrected = true
+	}
+	return corrected
+}
+
 // addAttempts adds a weighted mass to the strips at some places.
-func addAttempts(strips []strip, weight float64, mass *strip, places []uint8) {
+func addAttempts(strips *[tileSize]strip, weight float64, mass *strip, places []uint8) {
 	a, b, c, d, e, f, g, h := weight*mass[0], weight*mass[1], weight*mass[2], weight*mass[3], weight*mass[4], weight*mass[5], weight*mass[6], weight*mass[7]
 	for _, place := range places {
 		x := &strips[place]

@@ -112,7 +112,8 @@ var everyPlace = func() (places [tileSize]uint8) {
 	return places
 }()
 
-// product is fraction·2^exponent, at each point of a strip. Its log is a sum of logs that costs one.
+// product is fraction·2^exponent, at each point of a strip. Multiplying the items' factors
+// spares a logarithm for each.
 type product struct {
 	fraction strip
 	exponent [stripSize]int32
