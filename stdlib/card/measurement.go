@@ -75,6 +75,12 @@ func assessItems(ctx context.Context, e *evidence, s *Section) error {
 		s.say("%s, but the worst, %s, is more unusual than chance explains: %s", odd, worst.Item, worst.Reason)
 		s.cannot("Show that every item is sound: the results on %s are more unusual than chance explains.", worst.Item)
 		s.find(finding{"1 item", fmt.Sprintf("has results more unusual than chance explains. It is %s: %s.", worst.Item, worst.Reason), "conclude that every item is sound", readItems})
+	case queue.FromNearCopies:
+		s.say("%s among unrelated systems, but some systems are near-copies of others, and without those the flags are not statistically significant", odd)
+		s.cannot("Rule out a small share of broken items: more are flagged than in simulations, but near-copies among the systems can explain that.")
+	case queue.WithinMargin:
+		s.say("%s; with so many items for each system, an excess of that size can be the method's own bias", odd)
+		s.cannot("Rule out a small share of broken items: more are flagged than in simulations, but not by enough to be sure.")
 	default:
 		s.say("%s, so the number flagged is not statistically significant", odd)
 	}
@@ -125,6 +131,9 @@ func assessDimensionality(ctx context.Context, e *evidence, s *Section) error {
 		s.say("a single ability does not fully explain the results, but adding a second does not significantly improve their prediction; %s", causes)
 		s.can("Sum up a system roughly in one score: a single ability does not explain everything, but a second is not shown to help.")
 		s.find(finding{"One score", "does not fully describe a system: which items each one solves varies more than overall ability and chance explain (" + table.PEquals(result.PValue) + ").", avoid, step})
+	case result.WithinMargin:
+		s.say("these %d systems show no clear sign of differing in more than overall ability; a weak pattern remains, but with so many items for each system it can be the method's own bias", result.Systems)
+		s.can("Sum up a system in one score: these %d systems show no clear sign of a second ability, though a weak one is not ruled out.", result.Systems)
 	default:
 		s.say("these %d systems show no sign of differing in more than overall ability", result.Systems)
 		s.can("Sum up a system in one score: these %d systems show no sign of a second ability.", result.Systems)

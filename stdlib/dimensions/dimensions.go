@@ -50,8 +50,12 @@ type Result struct {
 	// Undecided says that one trait was counted, but the items fall into two sets and
 	// too few systems ran both to show whether those call for the same ability.
 	Undecided bool
+	// WithinMargin says that the pattern is stronger than in every simulation, and that only
+	// the margin for wide data keeps the test from rejecting.
+	WithinMargin bool
 
 	nullRatios []float64
+	margin     float64
 	fit        *latent.Fit    // with the near-copies
 	distinct   *latent.Matrix // without them
 	bridge     int
@@ -109,7 +113,7 @@ func Test(ctx context.Context, m *responses.Responses, options Options) (*Result
 		return nil, err
 	}
 	null := nulls[0]
-	r.adjustments = latent.Adjustments(nulls)
+	r.adjustments, r.WithinMargin, r.margin = latent.Adjustments(nulls), null.WithinMargin(), null.Allowance
 	expected := null.Expected()
 	r.PValue, r.Rejected, r.Simulations = null.PValue, null.PValue <= stats.Alpha, len(null.Values)
 	r.Ratio, r.RatioWithCopies = null.Observed/expected, null.Observed/expected

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/assay-kernel/assay/internal/slow"
+	"github.com/assay-kernel/assay/stdlib/internal/fixture"
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/irt"
 	"github.com/assay-kernel/assay/stdlib/progress"
@@ -175,4 +176,17 @@ func ExampleTest() {
 	}
 	fmt.Println(result.Dimensions, result.Rejected)
 	// Output: 2 true
+}
+
+// These simulated data have one trait, and a pattern that is all bias.
+func TestAPatternWithinTheMarginIsNotCalledChance(t *testing.T) {
+	slow.Test(t)
+	m := fixture.Must(simulate.New(simulate.Options{Systems: 20, Items: 20_000, Seed: 8})).Responses
+	r := fixture.Must(Test(t.Context(), m, Options{}))
+	if finding := r.Report().Finding; r.Rejected || !r.WithinMargin || !strings.Contains(finding, "cannot rule out a weak second one") {
+		t.Errorf("the finding is: %s", finding)
+	}
+	// The margin is 5% of 1 - 10·systems/items, and 7% of 1 - 500·systems/items.
+	share := float64(r.Systems) / float64(r.Items)
+	fixture.Near(t, "the margin on the chart", r.Plot().Rules[1].At, 1+0.05*(1-10*share)+0.07*(1-500*share), 1e-12)
 }

@@ -53,6 +53,9 @@ func (r *Result) finding() string {
 	case r.Rejected:
 		return fmt.Sprintf("One ability does not explain everything: the strongest pattern in the residuals (what one ability leaves unexplained) is %.2f times the size expected by chance. "+
 			"But adding a second ability does not predict these results any better.", r.Ratio)
+	case r.WithinMargin:
+		return fmt.Sprintf("These results show no clear sign of more than one ability, but cannot rule out a weak second one. The strongest pattern in the residuals (what one ability leaves unexplained) "+
+			"is %.2f times its size in simulated data. That is not significantly beyond the margin for the method's own bias, which is %.2f times with so many items for each system.", r.Ratio, 1+r.margin)
 	}
 	return "These results show no sign of more than one ability: what a single score leaves unexplained looks like chance."
 }
@@ -110,6 +113,9 @@ func (r *Result) method() string {
 // Plot draws the strongest leftover pattern against those of one-trait data.
 func (r *Result) Plot() *chart.Chart {
 	low, high := min(slices.Min(r.nullRatios), r.Ratio), max(slices.Max(r.nullRatios), r.Ratio)
+	if r.WithinMargin {
+		high = max(high, 1+r.margin)
+	}
 	simulated := chart.Series{Name: "Simulated with one ability", Mark: chart.Bars, Colour: chart.Muted}
 	// About ten bars, unless the line is so far off that they would be slivers.
 	width := max((slices.Max(r.nullRatios)-slices.Min(r.nullRatios))/10, (high-low)/60, 1e-3)
@@ -121,7 +127,7 @@ func (r *Result) Plot() *chart.Chart {
 	for _, ratio := range r.nullRatios {
 		simulated.Y[int((ratio-low)/width+0.5)] += 1 / float64(len(r.nullRatios))
 	}
-	return &chart.Chart{
+	plot := &chart.Chart{
 		Title:     "Is there more than one ability?",
 		Caption:   "If one ability explained the results, the line would fall among the bars.",
 		Simulated: r.fit.Matrix.Source.Simulated(),
@@ -130,4 +136,9 @@ func (r *Result) Plot() *chart.Chart {
 		Series:    []chart.Series{simulated},
 		Rules:     []chart.Rule{{Name: "These results", At: r.Ratio, Vertical: true, Colour: chart.Highlight}},
 	}
+	if r.WithinMargin {
+		plot.Caption = "If one ability explained the results, the line for these results would fall among the bars, or no further than about the margin for bias."
+		plot.Rules = append(plot.Rules, chart.Rule{Name: "Margin for bias", At: 1 + r.margin, Vertical: true, Colour: chart.Muted})
+	}
+	return plot
 }

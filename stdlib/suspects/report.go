@@ -55,16 +55,25 @@ func (r *Result) finding() string {
 	switch {
 	case r.Flagged == 0:
 		finding = fmt.Sprintf("None of the %s on which systems differ is flagged for poor discrimination (the pass rate does not rise with ability as it should).", words.Count(r.Screened, "item"))
+	case r.FromNearCopies:
+		finding += fmt.Sprintf(". A sound benchmark with unrelated systems would have %s flagged. But %s, which can raise that number. "+
+			"Without %s, neither the number of flags nor the worst item is significant, so the flags cannot tell whether any items are broken.", expected, r.copies(), words.Agree(r.nearCopies, "it", "them"))
 	case r.MoreThanChance:
 		finding += fmt.Sprintf(". That is more than chance explains: a sound benchmark like this would have %s flagged.", expected)
 	case r.WorseThanChance(stats.Alpha):
 		finding += fmt.Sprintf(", and %s fits worse than chance explains. The number of flags alone is not significant: "+
 			"a sound benchmark like this would have %s flagged.", words.Agree(r.Flagged, "that one", "the worst of them"), expected)
+	case r.WithinMargin:
+		finding += fmt.Sprintf(". A simulated sound benchmark like this has %s flagged. The excess is not significantly beyond the margin for the method's own bias, "+
+			"which is %.0f%% with so many items for each system. So these results cannot tell whether a small share of the items is broken.", expected, 100*r.margin)
 	case r.WorstPValue <= stats.Alpha:
 		finding += fmt.Sprintf(". Chance could explain that number, since a sound benchmark like this would have %s flagged, "+
 			"but chance seldom produces an item that fits as badly as the worst one.", expected)
 	default:
 		finding += fmt.Sprintf(". Chance could explain that: a sound benchmark like this would have %s flagged.", expected)
+	}
+	if r.nearCopies > 0 && !r.FromNearCopies {
+		finding += fmt.Sprintf(" But %s, which can cause that, and too few other systems remain to tell.", r.copies())
 	}
 	if r.ManyReversed && !r.MoreThanChance {
 		finding += " But the flags understate the problem: on far more items than chance explains, weaker systems do better than stronger ones. " +
@@ -78,6 +87,10 @@ func (r *Result) finding() string {
 		finding += fmt.Sprintf(" The list is limited to the worst %s.", words.Int(len(r.Queue)))
 	}
 	return finding
+}
+
+func (r *Result) copies() string {
+	return words.Count(r.nearCopies, "system") + words.Agree(r.nearCopies, " is a near-copy of another", " are near-copies of others")
 }
 
 // gaps says what the missing results leave open.

@@ -46,6 +46,12 @@ type Result struct {
 	// ManyReversed says that pass rates fall with ability far more often than on a sound
 	// benchmark. With few systems that can show although no item can be singled out.
 	ManyReversed bool
+	// WithinMargin says that more items are flagged than in every simulation, and that only
+	// the margin for wide data keeps that from being significant.
+	WithinMargin bool
+	// FromNearCopies says that the flags of wide data are significant only with some
+	// near-copies of other systems. The p-values are then those without them.
+	FromNearCopies bool
 	// Excess is the flags beyond those expected, as a share of all the items.
 	Excess float64
 	// Statistics cannot tell these items from broken ones. A rarely solved item
@@ -56,6 +62,8 @@ type Result struct {
 	fit              *latent.Fit
 	worstSimulations int
 	adjustments      string
+	margin           float64
+	nearCopies       int  // that might explain the flags
 	showAll          bool // the reader chose the length of the queue
 }
 
@@ -82,17 +90,7 @@ func Find(ctx context.Context, m *responses.Responses, options Options) (*Result
 	if err != nil {
 		return nil, err
 	}
-	screened, sound, err := screen(ctx, fit)
-	if err != nil {
-		return nil, err
-	}
-	nulls, err := latent.Bootstrap{
-		Label: "Counting flags on sound benchmarks", Simulations: options.Simulations, Usual: 99, Seed: options.Seed,
-		Statistics: flagStatistics, Tests: []latent.Test{{Bias: 0.2}, {Bias: 0.5}, {Multiple: markedReversal}},
-		Curves: func(f *latent.Fit, random *rand.Rand) []latent.Curve {
-			return withSoundSlopes(f, sound.Prior.LogSlope, random)
-		},
-	}.Run(ctx, fit)
+	screened, nulls, err := test(ctx, fit, options)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +111,31 @@ func Find(ctx context.Context, m *responses.Responses, options Options) (*Result
 			r.RarelySolved = append(r.RarelySolved, ids[i])
 		}
 	}
+	r.WithinMargin, r.margin = null.WithinMargin(), null.Allowance
+	if fit.Matrix.Width() > 0 && r.alarms() {
+		if err := r.allowForNearCopies(ctx, options); err != nil {
+			return nil, err
+		}
+	}
 	return r, nil
+}
+
+func (r *Result) alarms() bool { return r.MoreThanChance || r.WorseThanChance(stats.Alpha) }
+
+// test screens a fit's items, and compares their [flagStatistics] with those of sound copies.
+func test(ctx context.Context, fit *latent.Fit, options Options) ([]screening, []latent.Null, error) {
+	screened, sound, err := screen(ctx, fit)
+	if err != nil {
+		return nil, nil, err
+	}
+	nulls, err := latent.Bootstrap{
+		Label: "Counting flags on sound benchmarks", Simulations: options.Simulations, Usual: 99, Seed: options.Seed,
+		Statistics: flagStatistics, Tests: []latent.Test{{Bias: 0.2}, {Bias: 0.5}, {Multiple: markedReversal}},
+		Curves: func(f *latent.Fit, random *rand.Rand) []latent.Curve {
+			return withSoundSlopes(f, sound.Prior.LogSlope, random)
+		},
+	}.Run(ctx, fit)
+	return screened, nulls, err
 }
 
 // Top returns the result with only the n worst items in its queue. The counts

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/assay-kernel/assay/stdlib/stats"
 	"github.com/assay-kernel/assay/stdlib/table"
 )
 
@@ -30,6 +31,12 @@ func (n Null) Expected() float64 { return stat.Mean(n.Values, nil) }
 // StandsOut reports whether Observed exceeds every copy, and is over some multiple of their mean.
 func (n Null) StandsOut(multiple float64) bool {
 	return n.Exceedances == 0 && n.Observed > multiple*n.Expected()
+}
+
+// WithinMargin reports whether Observed exceeds every copy, and only the allowance
+// keeps the test from rejecting.
+func (n Null) WithinMargin() bool {
+	return n.Exceedances > 0 && n.PValue > stats.Alpha && n.Observed > slices.Max(n.Values)
 }
 
 func (n Null) discounted() float64 { return n.Observed / (1 + n.Allowance) }
@@ -82,6 +89,9 @@ func Adjustments(nulls []Null) (text string) {
 	}
 	if slices.ContainsFunc(nulls, func(n Null) bool { return n.Extrapolated }) {
 		text += " These data are large, so fewer simulations were run, and a p-value beyond all of them was extrapolated from their upper tail."
+	}
+	if slices.ContainsFunc(nulls, func(n Null) bool { return len(n.Values) < MinCopies }) {
+		text += " On data this large, a test stops after a few simulations if they already show that it cannot be significant."
 	}
 	return text
 }
