@@ -106,7 +106,7 @@ func (p profile) evidence(c boundedCurve) latent.Evidence {
 	var intercept, slope, v0, v1, v2 float64
 	for k, odds := range p.oddsAgainst(make([]float64, 0, usualBands), c.Curve) {
 		b := &p[k]
-		chance, rise := c.bounds.at(odds)
+		chance, rise := c.at(odds)
 		leverage := rise / (chance * (1 - chance))
 		residual, information := leverage*(b.passes-b.attempts*chance), leverage*b.attempts*rise
 		intercept, slope = intercept+residual, slope+residual*b.ability
@@ -128,7 +128,7 @@ func (p profile) logLikelihood(c boundedCurve) (total float64) {
 		}
 	}
 	for k, odds := range p.oddsAgainst(make([]float64, 0, usualBands), c.Curve) {
-		chance, _ := c.bounds.at(odds)
+		chance, _ := c.at(odds)
 		add(p[k].passes, chance)
 		add(p[k].attempts-p[k].passes, 1-chance)
 	}
