@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
 	"github.com/assay-kernel/assay/stdlib/internal/meter"
@@ -179,11 +178,7 @@ func (r *Result) setAsideNearCopies(ctx context.Context) (*latent.Fit, error) {
 }
 
 func (r *Result) withoutNearCopies(ctx context.Context) (*latent.Fit, error) {
-	names := r.fit.Matrix.SystemIDs()
-	rows := slices.DeleteFunc(table.Sequence(len(names)), func(s int) bool {
-		return slices.ContainsFunc(r.NearCopies, func(c NearCopy) bool { return c.System == names[s] })
-	})
-	distinct := r.fit.Matrix.Rows(rows).Varying()
+	distinct := r.fit.Matrix.WithoutSystems(table.Each(r.NearCopies, func(c NearCopy) string { return c.System }))
 	if err := need.Check(distinct); err != nil {
 		return nil, fmt.Errorf("%w, once the near-copies of other systems (%d) are set aside", err, len(r.NearCopies))
 	}

@@ -3,7 +3,6 @@ package suspects
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/assay-kernel/assay/stdlib/dimensions"
 	"github.com/assay-kernel/assay/stdlib/internal/latent"
@@ -22,11 +21,8 @@ func (r *Result) allowForNearCopies(ctx context.Context, options Options) error 
 	} else if err != nil || len(copies) == 0 {
 		return err
 	}
-	names := m.SystemIDs()
-	rows := slices.DeleteFunc(table.Sequence(len(names)), func(s int) bool {
-		return slices.ContainsFunc(copies, func(c dimensions.NearCopy) bool { return c.System == names[s] })
-	})
-	distinct, err := latent.Estimate(ctx, m.Rows(rows).Varying(), latent.Model{})
+	names := table.Each(copies, func(c dimensions.NearCopy) string { return c.System })
+	distinct, err := latent.Estimate(ctx, m.WithoutSystems(names), latent.Model{})
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ package latent
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -121,6 +122,12 @@ func (m *Matrix) varying() (rows, columns []int) {
 
 // Rows keeps the given rows.
 func (m *Matrix) Rows(rows []int) *Matrix { return m.subset(rows, table.Sequence(len(m.Items))) }
+
+// WithoutSystems leaves out the named systems, and then what no longer varies.
+func (m *Matrix) WithoutSystems(names []string) *Matrix {
+	all := m.SystemIDs()
+	return m.Rows(slices.DeleteFunc(table.Sequence(len(all)), func(s int) bool { return slices.Contains(names, all[s]) })).Varying()
+}
 
 // Columns keeps the given columns.
 func (m *Matrix) Columns(columns []int) *Matrix {
