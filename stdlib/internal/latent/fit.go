@@ -33,7 +33,7 @@ const (
 	// copies, whose statistic is noisy anyway, to roughTolerance.
 	fineTolerance  = 1e-6
 	roughTolerance = 2e-3
-	// A hurried fit's moves are about as long as its distance from the maximum, and this
+	// With scoring, a hurried fit's moves are about as long as its distance from the maximum, and this
 	// is far less than that maximum varies between copies.
 	hurriedTolerance = 1e-2
 	// Asymptotes are so weakly determined that their last digits take long.
@@ -151,9 +151,14 @@ func (f *Fit) startFor(m *Matrix) *Fit {
 func (f *Fit) refine(ctx context.Context, tolerance float64) (*Fit, error) {
 	em := newEM(f)
 	if f.hurried {
+		em.spacing = roughSpacing
+	}
+	switch {
+	case f.Model != Model{}: // scoring is for the default model, and without it no looser tolerance is safe
+	case f.hurried:
 		const nearTheirModes = 2 // the cycles that the items take
-		em.spacing, em.scoring.from, tolerance = roughSpacing, nearTheirModes, hurriedTolerance
-	} else if tolerance == fineTolerance && f.Matrix.Effort() < 1 {
+		em.scoring.from, tolerance = nearTheirModes, hurriedTolerance
+	case tolerance == fineTolerance && f.Matrix.Effort() < 1:
 		em.scoring.from = SlowCycles
 	}
 	var speedup Anderson

@@ -62,7 +62,7 @@ func (e *em) learnPrior() {
 		LogSlope: slopes.tempered(usualPrior.LogSlope.SD), Intercept: intercepts.tempered(usualPrior.Intercept.SD),
 		LogitGuess: guesses.centre(usualPrior.LogitGuess), LogitSlip: slips.centre(usualPrior.LogitSlip),
 	}
-	if e.Model == (Model{}) && e.Cycles >= e.scoring.from {
+	if e.Cycles >= e.scoring.from {
 		e.Prior.LogSlope.SD = e.scoring.stretch(was, e.Prior.LogSlope.SD, e.covariances)
 	}
 }
